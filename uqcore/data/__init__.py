@@ -1,0 +1,1 @@
+"""Where rows come from: toy worlds and tables, and the features made of them."""

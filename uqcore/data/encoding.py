@@ -1,0 +1,124 @@
+"""Raw columns to the unit-free numbers that every model works on."""
+
+import numpy as np
+import pandas as pd
+from sklearn.impute import MissingIndicator
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from ..errors import InputError
+from ..results import Array
+
+MAX_CATEGORIES = 24  # rarer ones share a column
+_LINEAR_UP_TO = 6.0  # standard deviations; beyond them, values are compressed
+
+
+def is_date(column: pd.Series) -> bool:
+    return column.dtype.kind == "M"
+
+
+def is_category(column: pd.Series) -> bool:
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column) not in (
+            "integer",
+            "floating",
+            "mixed-integer-float",
+            "decimal",
+        )
+    return column.dtype.kind not in "iufMm"
+
+
+def as_numbers(column: pd.Series) -> Array:
+    """A numeric column as floats, NaN where missing. Dates and durations count in days."""
+    if is_date(column):
+        column = column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1).as_unit("s")
+    try:
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Column {column.name!r} should hold numbers, but holds text.") from error
+
+
+def as_labels(column: pd.Series) -> Array:
+    """A categorical column as text, so that 1, 1.0 and '1' agree. Missing cells are empty."""
+    codes, values = pd.factorize(column)
+    names = [str(int(v)) if isinstance(v, float) and v.is_integer() else str(v) for v in values]
+    return np.array([*names, ""], dtype=object)[codes]
+
+
+class Encoder:
+    """Standardises numbers, fills their gaps with the mean and one-hot encodes categories.
+
+    A category that the training rows lack switches on none of its feature's columns.
+    """
+
+    def __init__(self, X: pd.DataFrame | Array) -> None:
+        self.categorical = [
+            i
+            for i in range(X.shape[1])
+            if isinstance(X, pd.DataFrame) and is_category(X.iloc[:, i])
+        ]
+        self.numeric = [i for i in range(X.shape[1]) if i not in self.categorical]
+        self.gaps: MissingIndicator | None = None
+        sources = list(self.numeric)
+        if self.numeric:
+            numbers = self._numbers(X)
+            self.centre, self.scale = _centre_and_scale(numbers)
+            if np.isnan(numbers).any():
+                self.gaps = MissingIndicator(error_on_new=False).fit(numbers)
+                sources += [self.numeric[i] for i in self.gaps.features_]
+        if self.categorical:
+            self.one_hot = OneHotEncoder(
+                handle_unknown="ignore", max_categories=MAX_CATEGORIES, sparse_output=False
+            ).fit(self._labels(X))
+            for i, seen in zip(self.categorical, self.one_hot.categories_, strict=True):
+                sources += [i] * min(len(seen), MAX_CATEGORIES)
+        #: For each encoded column, the position of the raw column behind it.
+        self.sources = np.array(sources)
+
+    def transform(self, X: pd.DataFrame | Array) -> Array:
+        """(rows, encoded columns) in float32, which also rounds away any trace of the unit."""
+        parts = []
+        if self.numeric:
+            numbers = self._numbers(X)
+            parts.append(_tamed((numbers - self.centre) / self.scale))
+            if self.gaps is not None:
+                parts.append(self.gaps.transform(numbers))
+        if self.categorical:
+            parts.append(self.one_hot.transform(self._labels(X)))
+        return np.ascontiguousarray(np.concatenate(parts, axis=1, dtype=np.float32))
+
+    def _numbers(self, X: pd.DataFrame | Array) -> Array:
+        if isinstance(X, pd.DataFrame):
+            numbers = np.array([as_numbers(X.iloc[:, i]) for i in self.numeric]).T
+        else:
+            numbers = np.asarray(X[:, self.numeric], dtype=float, order="F")
+        numbers[np.isinf(numbers)] = np.nan
+        return numbers
+
+    def _labels(self, X: pd.DataFrame | Array) -> Array:
+        frame = pd.DataFrame(X)
+        return np.column_stack([as_labels(frame.iloc[:, i]) for i in self.categorical])
+
+
+def _centre_and_scale(numbers: Array) -> tuple[Array, Array]:
+    """Mean and standard deviation, with the outer 1% pulled in: one typo must not set the scale."""
+    ordered = np.sort(numbers, axis=0)  # NaN last
+    present = np.count_nonzero(~np.isnan(ordered), axis=0)
+    ordered[:, present == 0] = 0
+    trim = np.where(present >= 20, np.ceil(present / 100), 0).astype(int)
+    columns = np.arange(ordered.shape[1])
+    low, high = ordered[trim, columns], ordered[present - 1 - trim, columns]
+    flat = low == high
+    inner = np.clip(ordered, np.where(flat, -np.inf, low), np.where(flat, np.inf, high))
+    size = np.nanmax(np.abs(inner - low), axis=0)
+    size[size == 0] = 1
+    scaler = StandardScaler().fit((inner - low) / size)
+    return low + size * scaler.mean_, size * scaler.scale_
+
+
+def _tamed(z: Array) -> Array:
+    z[np.isnan(z)] = 0
+    wild = np.abs(z) > _LINEAR_UP_TO
+    z[wild] = np.sign(z[wild]) * (_LINEAR_UP_TO + np.log1p(np.abs(z[wild]) - _LINEAR_UP_TO))
+    return z

@@ -1,0 +1,230 @@
+"""Toy worlds whose truth is known exactly.
+
+Every world with classes is a mixture of Gaussians with independent coordinates; a moon or a
+spiral is a chain of them. So p(y | x) is exact, given both features or only one.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+from scipy.special import softmax
+
+from ..blocks import by_blocks
+from ..errors import InputError
+from ..results import Array, Task
+from .dataset import Dataset
+
+
+def _streams(seed: int, count: int) -> list[np.random.Generator]:
+    """One stream for each quantity, so that more rows leave the earlier ones as they are."""
+    return np.random.default_rng(seed).spawn(count)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassWorld:
+    """Classes as Gaussian blobs. ``noise`` scales the blobs; ``balance`` is the odds of the first
+    class against the others, as a share: at 0.5 all classes are equally common."""
+
+    task: ClassVar[Task] = "classification"
+
+    title: str
+    story: str
+    #: For each class, in alphabetical order, the centres of its blobs.
+    centres: dict[str, Array]
+    spread: float | tuple[float, float]
+    columns: tuple[str, ...] = ("x1", "x2")
+    target: str = "class"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.centres)
+
+    def _blobs(self, noise: float, balance: float) -> tuple[Array, Array, Array, Array]:
+        if not (noise > 0 and 0 < balance < 1):
+            raise InputError("A world's noise must be above 0, and its balance between 0 and 1.")
+        sizes = np.array([len(centres) for centres in self.centres.values()])
+        owner = np.repeat(np.arange(len(sizes)), sizes)
+        share = np.where(owner == 0, balance, 1 - balance) / sizes[owner]
+        spread = noise * np.broadcast_to(self.spread, 2)
+        return np.vstack(list(self.centres.values())), spread, owner, share / share.sum()
+
+    def sample(self, rows: int, noise: float = 1.0, balance: float = 0.5, seed: int = 0) -> Dataset:
+        """Draw rows. With more rows and the same seed, the earlier ones come first, unchanged."""
+        centres, spread, owner, share = self._blobs(noise, balance)
+        pick, scatter = _streams(seed, 2)
+        blob = np.searchsorted(share.cumsum()[:-1], pick.random(rows))
+        X = centres[blob] + spread * scatter.normal(size=(rows, 2))
+        y = pd.Series(np.array(self.classes)[owner[blob]], name=self.target)
+        return Dataset(pd.DataFrame(X, columns=list(self.columns)), y, self.task, self.classes)
+
+    def truth(self, X: pd.DataFrame, noise: float = 1.0, balance: float = 0.5) -> Array:
+        """(points, classes): the exact p(y | x), given those of the world's columns that X has."""
+        centres, spread, owner, share = self._blobs(noise, balance)
+        known = [i for i, column in enumerate(self.columns) if column in X]
+        points = X[[self.columns[i] for i in known]].to_numpy(float) / spread[known]
+        centres = centres[:, known] / spread[known]
+        belongs = np.eye(len(self.classes))[owner]
+
+        def work(block: slice) -> tuple[Array]:
+            distances = cdist(points[block], centres, "sqeuclidean")
+            return (softmax(np.log(share) - distances / 2, axis=1) @ belongs,)
+
+        return by_blocks(work, len(points), 100_000 // len(centres))[0]
+
+
+@dataclass(frozen=True, eq=False)
+class NumberWorld:
+    """A numeric target with Gaussian noise. Features are uniform on -3..3 but for a gap in the
+    first. ``noise`` scales the standard deviation; ``balance`` is not used."""
+
+    task: ClassVar[Task] = "regression"
+    classes: ClassVar[tuple[str, ...]] = ()
+
+    title: str
+    story: str
+    mean: Callable[..., Array]
+    deviation: Callable[..., Array]
+    gap: tuple[float, float]
+    columns: tuple[str, ...] = ("x",)
+    target: str = "y"
+
+    def _features(self, uniform: Array) -> Array:
+        start, end = self.gap
+        X = 6 * uniform - 3
+        X[:, 0] = (6 - (end - start)) * uniform[:, 0] - 3
+        X[X[:, 0] > start, 0] += end - start
+        return X
+
+    def sample(self, rows: int, noise: float = 1.0, balance: float = 0.5, seed: int = 0) -> Dataset:
+        """Draw rows. With more rows and the same seed, the earlier ones come first, unchanged."""
+        place, scatter = _streams(seed, 2)
+        X = self._features(place.random((rows, len(self.columns))))
+        y = self.mean(*X.T) + noise * self.deviation(*X.T) * scatter.normal(size=rows)
+        frame = pd.DataFrame(X, columns=list(self.columns))
+        return Dataset(frame, pd.Series(y, name=self.target), self.task)
+
+    def truth(self, X: pd.DataFrame, noise: float = 1.0, balance: float = 0.5) -> Array:
+        """(points, 2): the mean and variance of y, given those of the world's columns that X has.
+
+        What a missing column would have explained counts as noise.
+        """
+        nodes = 1 if all(column in X for column in self.columns) else 400
+        steps = (np.arange(nodes) + 0.5) / nodes
+        hidden = self._features(np.repeat(steps[:, None], len(self.columns), axis=1))
+        values = np.broadcast_arrays(
+            *(
+                X[column].to_numpy(float)[:, None] if column in X else hidden[None, :, i]
+                for i, column in enumerate(self.columns)
+            )
+        )
+        means, variances = self.mean(*values), (noise * self.deviation(*values)) ** 2
+        moments = np.column_stack([means.mean(axis=1), variances.mean(axis=1) + means.var(axis=1)])
+        return np.broadcast_to(moments, (len(X), 2))
+
+
+World = ClassWorld | NumberWorld
+
+
+def _points(*points: Sequence[float]) -> Array:
+    return np.array(points, dtype=float)
+
+
+def _arc(radius: float | Array, start: float, end: float, blobs: int) -> Array:
+    """Blobs along an arc about the origin, from one angle to another in turns."""
+    angle = 2 * np.pi * np.linspace(start, end, blobs)
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def _spiral(phase: float) -> Array:
+    along = np.sqrt(np.linspace(0.03, 1, 70))  # equal steps along the arm
+    angle = 2 * np.pi * (phase + 1.1 * along)
+    return 3 * along[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+
+
+WORLDS: dict[str, World] = {
+    "diagnosis": ClassWorld(
+        "Diagnosis: one test or two",
+        "Temperature alone cannot tell ill from healthy. A blood test can.",
+        {"healthy": _points([37.3, 20]), "ill": _points([37.8, 50])},
+        (0.5, 5.0),
+        ("temperature", "blood test"),
+        "patient",
+    ),
+    "gaussians": ClassWorld(
+        "Two Gaussians",
+        "Two clouds overlap. Between them, no number of rows settles the class.",
+        {"A": _points([-1, -0.5]), "B": _points([1, 0.5])},
+        1.0,
+    ),
+    "moons": ClassWorld(
+        "Moons",
+        "Two crescents interlock, so no straight line separates them.",
+        {
+            "A": _arc(1, 0, 0.5, 24) + np.array([-0.5, -0.25]),
+            "B": _arc(1, 0.5, 1, 24) + np.array([0.5, 0.25]),
+        },
+        0.25,
+    ),
+    "rings": ClassWorld(
+        "Rings",
+        "One class surrounds the other. Squared features make it easy.",
+        {"A": _arc(1, 0, 23 / 24, 24), "B": _arc(2.2, 0, 47 / 48, 48)},
+        0.35,
+    ),
+    "xor": ClassWorld(
+        "XOR",
+        "Each feature alone says nothing. Their product says nearly everything.",
+        {"A": _points([-1, -1], [1, 1]), "B": _points([-1, 1], [1, -1])},
+        0.6,
+    ),
+    "spirals": ClassWorld(
+        "Spirals",
+        "A fine pattern that looks like noise until there are enough rows.",
+        {"A": _spiral(0), "B": _spiral(0.5)},
+        0.33,
+    ),
+    "gap": ClassWorld(
+        "Clusters with a gap",
+        "Two sites were surveyed, and nothing between them.",
+        {"A": _points([-3, -0.7], [3, -0.7]), "B": _points([-3, 0.7], [3, 0.7])},
+        (0.5, 0.7),
+    ),
+    "three": ClassWorld(
+        "Three classes",
+        "Three clouds meet in the middle, where all three are equally likely.",
+        dict(zip("ABC", _arc(1.4, 0.25, 0.25 + 2 / 3, 3)[:, None], strict=True)),
+        0.85,
+    ),
+    "five": ClassWorld(
+        "Five classes",
+        "Five clouds in a circle, each overlapping its neighbours.",
+        dict(zip("ABCDE", _arc(2.2, 0.25, 0.25 + 4 / 5, 5)[:, None], strict=True)),
+        0.7,
+    ),
+    "wave": NumberWorld(
+        "Wave (regression)",
+        "The noise grows from left to right, and one stretch was never measured.",
+        lambda x: np.sin(2 * x) + 0.3 * x,
+        lambda x: 0.08 + 0.5 / (1 + np.exp(-1.5 * x)),
+        gap=(-1.2, 0.2),
+    ),
+    "burst": NumberWorld(
+        "Burst (regression)",
+        "A steady trend with one turbulent stretch and one unmeasured stretch.",
+        lambda x: 0.5 * x + np.exp(-((x + 1) ** 2)),
+        lambda x: 0.12 + 0.6 * np.exp(-1.5 * (x + 1.2) ** 2),
+        gap=(0.8, 2.0),
+    ),
+    "hills": NumberWorld(
+        "Hills (regression)",
+        "A landscape measured precisely in the south, roughly in the north, and not in one strip.",
+        lambda x1, x2: np.sin(1.2 * x1) + np.cos(x2),
+        lambda x1, x2: 0.1 + 0.5 / (1 + np.exp(-1.5 * x2)),
+        gap=(-0.4, 1.2),
+        columns=("x1", "x2"),
+    ),
+}

@@ -1,0 +1,1 @@
+"""What held-out rows say about a model, and what to do about it."""
