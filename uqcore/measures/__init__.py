@@ -10,6 +10,7 @@ from ..blocks import by_blocks
 from ..errors import InputError
 from ..results import Array, Uncertainty
 from .entropy import entropy_parts, sum_classes
+from .likelihood import relative_likelihood as relative_likelihood
 from .variance import regression_parts, variance_parts
 
 
@@ -44,6 +45,14 @@ MEASURES: dict[str, Measure] = {
         "variance",
         lambda classes: 1 - 1 / classes,
         variance_parts,
+    ),
+    "likelihood": Measure(
+        "Relative likelihood",
+        "Epistemic where both classes are fully plausible; aleatoric where neither is.",
+        "degree",
+        lambda classes: 1.0,
+        None,
+        max_classes=2,
     ),
 }
 
