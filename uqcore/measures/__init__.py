@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from ..blocks import by_blocks
 from ..errors import InputError
 from ..results import Array, Uncertainty
+from .credal import MAX_HARTLEY_CLASSES, gs_parts, levi_hartley_parts, levi_parts
+from .credal import credal_outline as credal_outline
 from .entropy import entropy_parts, sum_classes
 from .likelihood import relative_likelihood as relative_likelihood
 from .variance import regression_parts, variance_parts
@@ -45,6 +47,30 @@ MEASURES: dict[str, Measure] = {
         "variance",
         lambda classes: 1 - 1 / classes,
         variance_parts,
+    ),
+    "levi": Measure(
+        "Credal set: entropy range",
+        "The lowest entropy among mixtures of members is aleatoric; the range above it, epistemic.",
+        "bits",
+        np.log2,
+        levi_parts,
+    ),
+    "levi-hartley": Measure(
+        "Credal set: Hartley",
+        "The size of the members' hull is epistemic; the rest of its highest entropy, aleatoric.",
+        "bits",
+        np.log2,
+        levi_hartley_parts,
+        max_classes=MAX_HARTLEY_CLASSES,
+    ),
+    "gs": Measure(
+        "Graded credal set",
+        "As the Hartley split, but a member widens the hull only as far as it fits the data.",
+        "bits",
+        np.log2,
+        gs_parts,
+        max_classes=MAX_HARTLEY_CLASSES,
+        graded=True,
     ),
     "likelihood": Measure(
         "Relative likelihood",
