@@ -4,9 +4,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
+from .bagging import BASE_ESTIMATORS as BASE_ESTIMATORS
+from .bagging import BootstrapClassifier
 from .base import Classifier, Ensemble, Regressor
+from .fitted import decompose_ensemble as decompose_ensemble
 from .forest import LaplaceForestClassifier, LaplaceForestRegressor
 from .gp import GPClassifier, GPRegressor
+from .linear import LinearClassifier
+from .networks import (
+    DeepEnsembleClassifier,
+    DeepEnsembleRegressor,
+    DropConnectClassifier,
+    DropConnectRegressor,
+    DropoutClassifier,
+    DropoutRegressor,
+)
+from .parzen import ParzenClassifier
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,45 @@ MODELS: dict[str, Family] = {
         "Its leaves reach to infinity, so it stays as sure far from the data as at their edge.",
         LaplaceForestClassifier,
         LaplaceForestRegressor,
+    ),
+    "deep-ensemble": Family(
+        "Deep ensemble",
+        "Each member is a small neural network trained from its own random start.",
+        "Its networks extrapolate alike, so they are often sure together far from the data.",
+        DeepEnsembleClassifier,
+        DeepEnsembleRegressor,
+    ),
+    "dropout": Family(
+        "Dropout",
+        "Each member is the same network with some of its units switched off.",
+        "The dropout rate sets its epistemic part, which hardly shrinks with more rows.",
+        DropoutClassifier,
+        DropoutRegressor,
+    ),
+    "dropconnect": Family(
+        "DropConnect",
+        "Each member is the same network with some of its weights switched off.",
+        "Its members differ along the class boundary whatever the rows, and agree far from them.",
+        DropConnectClassifier,
+        DropConnectRegressor,
+    ),
+    "linear": Family(
+        "Logistic regression",
+        "Each member is a straight boundary drawn from the posterior.",
+        "Where the true boundary is curved, all members are wrong alike and call it noise.",
+        LinearClassifier,
+    ),
+    "parzen": Family(
+        "Parzen window",
+        "Each member is a guess at the class shares, given the rows counted nearby.",
+        "Its window blurs fine patterns into noise, and with many features it is nearly empty.",
+        ParzenClassifier,
+    ),
+    "bagging": Family(
+        "Bagging",
+        "Each member is the same estimator fitted to a resample of the rows.",
+        "It sees only what resampling changes: not the estimator's bias, nor empty regions.",
+        BootstrapClassifier,
     ),
 }
 DEFAULT_MODEL = "gp"

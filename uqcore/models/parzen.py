@@ -1,0 +1,137 @@
+"""Class counts in a window around each point, and their Dirichlet posterior."""
+
+from typing import Any
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebfit, chebpts1, chebvander
+from scipy.special import gammaincinv
+from scipy.stats import qmc
+from sklearn.metrics.pairwise import euclidean_distances
+
+from ..blocks import by_blocks
+from ..measures import MEASURES
+from ..measures.likelihood import relative_likelihood
+from ..results import Array, Uncertainty
+from .base import Classifier, Parts
+from .grid import Grid
+from .logits import class_ranks, probabilities
+from .settings import check_number
+
+_BLOCK_VALUES = 400_000
+_DEGREE = 8
+_TRIAL_ROWS = 500
+_TRIAL_FACTORS = 2 ** np.arange(-2, 1.1, 0.5)
+
+
+class ParzenClassifier(Classifier):
+    """A row at distance d counts exp(-d² / 2 width²). Members are draws of Dirichlet(counts + 1).
+
+    Parameters
+    ----------
+    width : float, optional
+        In standard deviations of the features. By default the one that best predicts rows from
+        the others, among seven around a rule of thumb.
+    """
+
+    max_rows = 10_000
+
+    def __init__(
+        self,
+        n_members: int = 64,
+        *,
+        width: float | None = None,
+        weighting: str = "equal",
+        random_state: Any = 0,
+    ) -> None:
+        self.n_members = n_members
+        self.width = width
+        self.weighting = weighting
+        self.random_state = random_state
+
+    def window_counts(self, X: Any) -> Array:
+        """(points, classes): the weighted number of training rows around each point."""
+        return self._counts(self._encoded(X))
+
+    def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
+        if self.width is not None:
+            check_number("width", self.width, at_least=1e-6, below=1e6)
+        self.rows_, self.labels_ = Z.astype(float), np.eye(self._outputs)[y]
+        self.width_ = self.width or self._best_width(y)
+        # A member keeps one quantile of each class's gamma variable wherever it is asked, so it is
+        # smooth. log(quantile / α) is close to a polynomial in 1 / √α.
+        sobol = qmc.Sobol(self._outputs, seed=rng).random_base2(int(self.n_members).bit_length())
+        levels = sobol[: self.n_members, class_ranks(y, self._outputs)].clip(1e-6, 1 - 1e-6)
+        nodes = chebpts1(3 * _DEGREE)
+        alpha = (2 / (nodes[:, None] + 1)) ** 2
+        curves = chebfit(nodes, np.log(gammaincinv(alpha, levels.T.ravel()) / alpha), _DEGREE)
+        self.quantiles_ = curves.T.reshape(self._outputs, self.n_members, -1)
+
+    def _best_width(self, y: Array) -> float:
+        rows, features = self.rows_.shape
+        widths = _TRIAL_FACTORS * 0.4 * features**0.5 * rows ** (-1 / (features + 4))
+
+        def work(block: slice) -> tuple[Array]:
+            left_out = np.arange(min(rows, _TRIAL_ROWS))[block]
+            each = np.arange(len(left_out))
+            squares = euclidean_distances(self.rows_[left_out], self.rows_, squared=True)
+            squares[each, left_out] = np.inf
+            alpha = np.array([_window(squares, width) @ self.labels_ + 1 for width in widths])
+            return (np.log(alpha[:, each, y[left_out]] / alpha.sum(axis=2)).T,)
+
+        fit = by_blocks(work, min(rows, _TRIAL_ROWS), _BLOCK_VALUES // rows)[0].sum(axis=0)
+        # A prior for the rule of thumb, which prevails while the rows are few.
+        return float(widths[np.argmax(fit - 2 * np.log2(_TRIAL_FACTORS) ** 2)])
+
+    def _counts(self, Z: Array) -> Array:
+        lengths = np.einsum("ij,ij->i", self.rows_, self.rows_)
+
+        def work(block: slice) -> tuple[Array]:
+            points = Z[block].astype(float)
+            squares = -2 * points @ self.rows_.T + lengths + (points**2).sum(axis=1, keepdims=True)
+            return (_window(squares, self.width_) @ self.labels_,)
+
+        return by_blocks(work, len(Z), _BLOCK_VALUES // len(self.rows_))[0]
+
+    def _counts_on(self, grid: Grid) -> Array:
+        """The window is a product over the features, so it factors over a map's two axes."""
+
+        def factor(edge: Array, features: Array) -> Array:
+            squares = np.zeros((len(edge), len(self.rows_)))
+            if features.any():
+                points, rows = edge[:, features].astype(float), self.rows_[:, features]
+                squares = euclidean_distances(points, rows, squared=True)
+            return _window(squares, self.width_)
+
+        across, down = factor(grid.along_x, ~grid.follows_y), factor(grid.along_y, grid.follows_y)
+        counts = [down[:, own] @ across[:, own].T for own in self.labels_.T > 0]
+        return np.stack(counts, axis=2).reshape(-1, self._outputs)
+
+    def _draws(self, counts: Array) -> Array:
+        alpha = np.ascontiguousarray(counts.T) + 1
+        basis = chebvander(2 / np.sqrt(alpha) - 1, _DEGREE)
+        log_gamma = self.quantiles_.astype(alpha.dtype) @ basis.mT + np.log(alpha)[:, None]
+        return probabilities(log_gamma.transpose(1, 0, 2))
+
+    def _members(self, Z: Array) -> Array:
+        return self._draws(self._counts(Z))
+
+    def _relative_likelihood(self, Z: Array) -> Uncertainty:
+        return relative_likelihood(*self._counts(Z).T)
+
+    def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
+        counts = self._counts_on(grid)
+        by_members = measure if MEASURES[measure].parts else "variance"
+
+        def work(block: slice) -> Parts:
+            return self._reduce(self._draws(counts[block].astype(np.float32)), by_members, weights)
+
+        parts = by_blocks(work, len(counts), _BLOCK_VALUES // (self.n_members * self._outputs))
+        if by_members == measure:
+            return tuple(parts)
+        u = relative_likelihood(*counts.T)
+        return parts[0], u.total, u.aleatoric, u.epistemic
+
+
+def _window(squares: Array, width: float) -> Array:
+    # The floor keeps products clear of subnormal numbers, which are very slow.
+    return np.exp(np.clip(squares / (-2 * width**2), -300, 0))
