@@ -4,6 +4,7 @@ from .data.worlds import WORLDS
 from .errors import InputError
 from .maps import uncertainty_map
 from .measures import MEASURES, decompose, decompose_regression
+from .measures.likelihood import relative_likelihood
 from .models import MODELS, make_model
 from .results import Assessment, Uncertainty
 
@@ -17,5 +18,6 @@ __all__ = [
     "decompose",
     "decompose_regression",
     "make_model",
+    "relative_likelihood",
     "uncertainty_map",
 ]

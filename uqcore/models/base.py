@@ -83,7 +83,7 @@ class Ensemble(BaseEstimator):
         raise NotImplementedError
 
     def _in_target_units(self, parts: Parts) -> Parts:
-        return parts
+        raise NotImplementedError
 
     def fit(
         self, X: Any, y: Any, *, classes: Sequence[Any] | None = None, reference: Any = None
@@ -274,6 +274,9 @@ class Classifier(ClassifierMixin, Ensemble):
         assert parts is not None
         u = parts(members, weights)
         return average(members, weights), u.total, u.aleatoric, u.epistemic
+
+    def _in_target_units(self, parts: Parts) -> Parts:
+        return (np.clip(parts[0], 0, 1), *parts[1:])  # rounding can overshoot
 
     def _log_likelihoods(self, members: Array, y: Array) -> Array:
         return np.log(np.maximum(members[:, np.arange(len(y)), y], 1e-6))

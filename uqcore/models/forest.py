@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from ..blocks import THREADS, by_blocks
 from ..errors import InputError
 from ..measures.entropy import entropy, split
+from ..measures.likelihood import relative_likelihood
 from ..measures.variance import label_variance
-from ..results import Array
+from ..results import Array, Uncertainty
 from .base import Classifier, Ensemble, Parts, Regressor
 from .grid import Grid
 from .leaves import Leaves
@@ -27,15 +28,15 @@ class _Forest(Ensemble):
     Parameters
     ----------
     min_samples_leaf : int, optional
-        By default it grows with the square root of the rows. With small leaves, trees memorise
+        By default leaves grow with the square root of the rows. With small leaves, trees memorise
         noise and disagree about it, and noise is reported as epistemic.
     max_depth : int, optional
-    splitter : "random" or "best"
-        The published forest is ``max_depth=10, min_samples_leaf=1, splitter="best"``.
+    splitter : "random" or "best", optional
+        By default random for classes and best for numbers. The published forest is
+        ``max_depth=10, min_samples_leaf=1, splitter="best"``.
     """
 
-    max_rows = 100_000
-    _leaf_factor: float
+    max_rows = 50_000
 
     def __init__(
         self,
@@ -43,7 +44,7 @@ class _Forest(Ensemble):
         *,
         min_samples_leaf: int | None = None,
         max_depth: int | None = None,
-        splitter: str = "random",
+        splitter: str | None = None,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
@@ -54,18 +55,10 @@ class _Forest(Ensemble):
         self.weighting = weighting
         self.random_state = random_state
 
-    def _grow(self, kind: Any, Z: Array, y: Array, rng: np.random.Generator) -> list[Any]:
-        rows, features = Z.shape
-        leaf = self.min_samples_leaf
-        settings = {
-            "splitter": self.splitter,
-            "max_depth": self.max_depth,
-            "min_samples_leaf": max(1, round(self._leaf_factor * rows**0.5))
-            if leaf is None
-            else leaf,
-            # Random cuts need several candidates to find a useful one among many features.
-            "max_features": "sqrt" if self.splitter == "best" else min(features, 8 + features // 8),
-        }
+    def _grow(self, Z: Array, y: Array, rng: np.random.Generator, **settings: Any) -> Leaves:
+        rows = len(Z)
+        if self.min_samples_leaf is not None:
+            settings |= {"min_samples_leaf": self.min_samples_leaf, "min_samples_split": 2}
         seeds = rng.integers(2**31, size=self.n_members)
         columns = np.asfortranarray(Z)
 
@@ -76,13 +69,15 @@ class _Forest(Ensemble):
                 state.seed(seed)
                 counts = np.bincount(state.randint(rows, size=rows), minlength=rows).astype(float)
                 with config_context(skip_parameter_validation=i > 0, assume_finite=True):
-                    tree = kind(**settings, random_state=state)
+                    tree = DecisionTreeRegressor(
+                        max_depth=self.max_depth, random_state=state, **settings
+                    )
                     trees[i] = tree.fit(columns, y, counts, check_input=False).tree_
             return (trees,)
 
         batch = len(seeds) // (4 * THREADS) if rows >= _PARALLEL_ROWS else len(seeds)
         try:
-            return list(by_blocks(grow, len(seeds), batch)[0])
+            return Leaves(list(by_blocks(grow, len(seeds), batch)[0]))
         except ValueError as error:
             raise InputError(str(error)) from error
 
@@ -96,14 +91,20 @@ class _Forest(Ensemble):
 class LaplaceForestClassifier(Classifier, _Forest):
     """A leaf with n rows, n_k of class k, predicts (n_k + 1) / (n + K)."""
 
-    _leaf_factor = 0.4
-
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
-        self.leaves_ = Leaves(self._grow(DecisionTreeClassifier, Z, y, rng))
-        self.counts_ = np.zeros((self.leaves_.nodes, self._outputs))
-        self.counts_[:, np.unique(y)] = np.rint(
-            self.leaves_.values() * self.leaves_.sizes()[:, None]
+        rows, features = Z.shape
+        splitter = self.splitter or "random"
+        # Squared error on class indicators is the Gini criterion, and gives every class a column.
+        self.leaves_ = self._grow(
+            Z,
+            np.eye(self._outputs)[y],
+            rng,
+            splitter=splitter,
+            # Not a least leaf size: one random cut near an edge would then end the whole branch.
+            min_samples_split=max(2, round(rows**0.5)),
+            max_features="sqrt" if splitter == "best" else min(features, 8 + features // 8),
         )
+        self.counts_ = np.rint(self.leaves_.values() * self.leaves_.sizes()[:, None])
         self.answers_ = (self.counts_ + 1) / (self.leaves_.sizes()[:, None] + self._outputs)
 
     def _assess(self, Z: Array, measure: str, weights: Array) -> Parts:
@@ -118,6 +119,12 @@ class LaplaceForestClassifier(Classifier, _Forest):
             self.leaves_.average_on(grid, self._table(measure), weights), measure
         )
 
+    def _relative_likelihood(self, Z: Array) -> Uncertainty:
+        """Each tree splits the uncertainty by its leaf's counts, and the forest averages."""
+        u = relative_likelihood(*self.counts_.T)
+        table = np.column_stack([u.total, u.aleatoric, u.epistemic])
+        return Uncertainty(*self.leaves_.average_at(Z, table, self.member_weights()).T)
+
     def _table(self, measure: str) -> Array:
         return np.column_stack([self.answers_, _IMPURITY[measure](self.answers_)])
 
@@ -130,10 +137,16 @@ class LaplaceForestClassifier(Classifier, _Forest):
 class LaplaceForestRegressor(Regressor, _Forest):
     """A leaf predicts the mean and variance of its rows; a small prior keeps that above zero."""
 
-    _leaf_factor = 0.25
-
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
-        self.leaves_ = Leaves(self._grow(DecisionTreeRegressor, Z, y, rng))
+        rows, features = Z.shape
+        self.leaves_ = self._grow(
+            Z,
+            y,
+            rng,
+            splitter=self.splitter or "best",
+            min_samples_leaf=max(1, round(rows**0.5 / 4)),
+            max_features=min(features, 2 + features // 3),
+        )
         size = self.leaves_.sizes()
         squares = size * np.maximum(self.leaves_.impurities(), 0)
         variance = (squares + len(y) ** -0.5) / size

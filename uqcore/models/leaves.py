@@ -30,8 +30,8 @@ class Leaves:
         return np.concatenate([getattr(tree, name) for tree in self.trees])
 
     def values(self) -> Array:
-        """Class fractions, or the mean, of each node."""
-        return self._joined("value")[:, 0]
+        """(nodes, outputs): the mean target in each node."""
+        return self._joined("value")[:, :, 0]
 
     def sizes(self) -> Array:
         return self._joined("weighted_n_node_samples")

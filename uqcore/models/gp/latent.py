@@ -1,0 +1,175 @@
+"""Latent functions with one RBF kernel between them, inferred variationally.
+
+A likelihood speaks to them through Gaussian *sites*: for each row, the curvature of its expected
+log-likelihood and the pull towards a value. Given sites, the posterior is a linear regression on
+the kernel's basis, and the evidence has a gradient in closed form.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.special import ndtri
+
+from ...results import Array
+from .kernel import inducing_rows, rbf
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Beliefs about a latent function, in standardised units."""
+
+    #: The centre of a weak log-normal prior, and hard limits around it.
+    amplitude: float
+    limits: tuple[float, float]
+    #: The standard deviation of a constant term.
+    offset: float
+    #: Variance that the basis may leave out.
+    tolerance: float
+    #: The centre of a weak log-normal prior on the length scale of a single feature.
+    length: float = 1.0
+
+
+class Latent:
+    """f(x) = [amplitude Φ(x), offset] · w with w ~ N(0, I), plus what the basis Φ leaves out."""
+
+    def __init__(self, prior: Prior, features: int) -> None:
+        self.prior = prior
+        # Distances grow with the root of the features. Lengths start short, because from long
+        # ones a fine pattern looks like noise and the evidence has no slope towards it.
+        self._centre = np.log([prior.amplitude, *[prior.length * features**0.5] * features])
+        self.scales = np.log([prior.amplitude, *[max(features, 2) ** 0.5 / 2] * features])
+        self._momentum = np.zeros_like(self.scales)
+        self._energy = np.zeros_like(self.scales)
+        self._steps = 0
+
+    @property
+    def amplitude(self) -> float:
+        return float(np.exp(self.scales[0]))
+
+    @property
+    def lengths(self) -> Array:
+        return np.exp(self.scales[1:])
+
+    def span(self, candidates: Array, most: int, slack: float = 1.0) -> None:
+        """Choose the basis for the present kernel."""
+        points = candidates / self.lengths
+        tolerance = np.clip(slack * self.prior.tolerance / self.amplitude**2, 1e-9, 0.05)
+        rows, self.whitener = inducing_rows(points, most, tolerance)
+        self.centres = points[rows]
+
+    def design(self, kernel: Array) -> tuple[Array, Array]:
+        """From k(x, centres): the regression's features, and the variance that they leave out."""
+        features = np.empty((len(kernel), len(self.centres) + 1))
+        basis = np.matmul(kernel, self.amplitude * self.whitener, out=features[:, :-1])
+        features[:, -1] = self.prior.offset
+        return features, np.maximum(self.amplitude**2 - np.einsum("ij,ij->i", basis, basis), 0)
+
+    def kernel(self, Z: Array) -> Array:
+        return rbf(Z / self.lengths, self.centres)
+
+    def look_at(self, Z: Array) -> None:
+        """Take the rows that the following sites belong to."""
+        self._points = Z / self.lengths
+        self._kernel = rbf(self._points, self.centres)
+        self._features, self._left_out = self.design(self._kernel)
+
+    def infer(self, curvature: Array, pull: Array, step: float = 0.0) -> tuple[Array, Array]:
+        """Sites, as (functions, rows) -> the posterior's means and variances at those rows.
+
+        With a ``step``, the kernel then moves that far up the evidence, in log units.
+        """
+        features = self._features
+        means, variances = np.empty_like(pull), np.empty_like(pull)
+        slope = np.zeros_like(features) if step else None
+        self.weights, self.roots = [], []
+        for k in range(len(pull)):
+            scaled = features * np.sqrt(curvature[k])[:, None]
+            precision = scaled.T @ scaled
+            precision.flat[:: len(precision) + 1] += 1
+            root = lapack.dtrtri(lapack.dpotrf(precision)[0])[0]  # covariance = root @ root.T
+            spread = features @ root
+            weights = root @ (pull[k] @ spread)
+            means[k] = features @ weights
+            variances[k] = np.einsum("ij,ij->i", spread, spread) + self._left_out
+            self.weights.append(weights)
+            self.roots.append(root)
+            if slope is not None:
+                slope += np.outer(pull[k] - curvature[k] * means[k], weights)
+                slope -= curvature[k][:, None] * (spread @ root.T)
+        if len(pull) > 1:  # classes' logits: adding one function to all of them changes nothing
+            means -= means.mean(axis=0)
+            self.weights = list(self.weights - np.mean(self.weights, axis=0))
+        if slope is not None:
+            share = 0.5 if len(pull) > 1 else 1.0  # each contest between classes is counted twice
+            self._climb(share * self._gradient(slope[:, :-1], curvature.sum(axis=0)), step)
+        return means, variances
+
+    def beliefs(self) -> tuple[Array, Array]:
+        """The present posterior's means and variances at the rows last looked at."""
+        spreads = [np.square(self._features @ root).sum(axis=1) for root in self.roots]
+        return np.array(self.weights) @ self._features.T, np.array(spreads) + self._left_out
+
+    def _gradient(self, slope: Array, curvature: Array) -> Array:
+        """The evidence bound's gradient in log amplitude and log lengths."""
+        basis, points, centres = self._features[:, :-1], self._points, self.centres
+        by_amplitude = np.einsum("ij,ij->", slope, basis) - curvature @ self._left_out
+        slope = slope + curvature[:, None] * basis
+        rows = (slope @ (self.amplitude * self.whitener.T)) * self._kernel
+        inner = (self.whitener @ (basis.T @ slope) @ self.whitener.T) * rbf(centres, centres)
+        by_length = _squares(rows, points, centres) - 0.5 * _squares(inner, centres, centres)
+        return np.array([by_amplitude, *by_length])
+
+    def _climb(self, gradient: Array, step: float) -> None:
+        """One step of Adam: smooth in the data, so a painted point does not make the map jump."""
+        away = self.scales - self._centre
+        lengths = away[1:]
+        lengths[lengths > 0] /= len(lengths)  # among many features, expect some to be irrelevant
+        gradient = gradient - away
+        self._steps += 1
+        self._momentum += 0.5 * (gradient - self._momentum)
+        self._energy += max(0.3, 1 / self._steps) * (gradient**2 - self._energy)
+        self.scales += step * self._momentum / np.sqrt(self._energy + 0.1)
+        self.scales[0] = np.clip(self.scales[0], *np.log(self.prior.limits))
+
+    def draw(
+        self, members: int, rng: np.random.Generator, mean: float = 1, spread: float = 1
+    ) -> None:
+        """Fix the members, as ``coefficients`` of shape (functions, members, features + 1)."""
+        self.coefficients = np.zeros((len(self.weights), members, len(self.centres) + 2))
+        for k, (weights, root) in enumerate(zip(self.weights, self.roots, strict=True)):
+            noise = spread * _balanced_noise(members, len(weights) + 1, rng)
+            self.coefficients[k, :, :-1] = mean * weights + noise[:, 1:] @ root.T
+            self.coefficients[k, :, -1] = noise[:, 0]
+        del self._points, self._kernel, self._features, self._left_out, self.roots
+
+    def sample(self, kernel: Array, extra: Array | float, dtype: type = float) -> Array:
+        """(functions, members, points), with ``extra`` variance on top of the posterior's."""
+        features, left_out = self.design(kernel)
+        inputs = np.empty((len(kernel), features.shape[1] + 1), dtype)
+        inputs[:, :-1], inputs[:, -1] = features, np.sqrt(left_out + extra)
+        functions, members, size = self.coefficients.shape
+        values = self.coefficients.reshape(-1, size).astype(dtype) @ inputs.T
+        return values.reshape(functions, members, -1)
+
+
+def _squares(weights: Array, a: Array, b: Array) -> Array:
+    """Σ_ij weights_ij (a_i - b_j)², for each coordinate."""
+    cross = np.einsum("ij,ij->j", a, weights @ b)
+    return weights.sum(axis=1) @ a**2 - 2 * cross + weights.sum(axis=0) @ b**2
+
+
+def _balanced_noise(members: int, size: int, rng: np.random.Generator) -> Array:
+    """Standard normal draws in opposite pairs, made as uncorrelated as their number allows.
+
+    Plain draws make maps blotchy. The first column, which alone acts far from the data, holds
+    evenly spaced quantiles.
+    """
+    pairs = members // 2
+    quantiles = rng.permutation(ndtri(0.5 + (np.arange(pairs) + 0.5) / (2 * max(pairs, 1))))
+    noise = rng.normal(size=(size, pairs)).T
+    noise[:, 0] = quantiles * np.sign(noise[:, 0])
+    for start in range(0, size if pairs else 0, max(pairs, 1)):
+        q, r = np.linalg.qr(noise[:, start : start + pairs])
+        noise[:, start : start + pairs] = q * np.sign(np.diag(r)) * np.sqrt(pairs)
+    return np.vstack([noise, -noise, np.zeros((members % 2, size))])
