@@ -17,11 +17,11 @@ def test_a_pure_leaf_gets_the_laplace_correction():
 def test_published_setting_agrees_with_scikit_learn():
     data, new = uq.WORLDS["moons"].sample(300), uq.WORLDS["moons"].sample(300, seed=1).X.to_numpy()
     members = []
-    for tree in RandomForestClassifier(200, max_depth=10, random_state=0).fit(data.X, data.y):
+    for tree in RandomForestClassifier(800, max_depth=10, random_state=0).fit(data.X, data.y):
         leaf = tree.apply(new)
         size = tree.tree_.weighted_n_node_samples[leaf, None]
         members.append((tree.tree_.value[leaf, 0] * size + 1) / (size + 2))
-    ours = uq.make_model("forest", n_members=200, **PUBLISHED).fit(data.X, data.y).uncertainty(new)
+    ours = uq.make_model("forest", n_members=800, **PUBLISHED).fit(data.X, data.y).uncertainty(new)
     assert np.abs(ours.aleatoric - uq.decompose(members).aleatoric).mean() < 0.02
     assert np.abs(ours.epistemic - uq.decompose(members).epistemic).mean() < 0.02
 

@@ -38,7 +38,9 @@ def inducing_rows(points: Array, most: int, tolerance: float) -> tuple[Array, Ar
 
     With it, Φ(x) = k(x, rows) @ whitener gives k(x, x') ≈ Φ(x) · Φ(x').
     """
-    factor, pivots, rank, _ = lapack.dpstrf(rbf(points, points).T, tol=tolerance, overwrite_a=True)
+    kernel = rbf(points, points)
+    np.fill_diagonal(kernel, 1 + np.linspace(1e-10, 0, len(points)))  # or rounding breaks the ties
+    factor, pivots, rank, _ = lapack.dpstrf(kernel.T, tol=tolerance, overwrite_a=True)
     rank = min(rank, most)
     return pivots[:rank] - 1, np.triu(lapack.dtrtri(factor[:rank, :rank])[0])
 
@@ -57,7 +59,8 @@ class Coverage:
         nearest = np.sqrt(np.abs(2 * closeness.max(axis=1))) if len(rows) > 1 else np.zeros(1)
         # Wide enough that 19 rows in 20 would be covered by their nearest neighbour alone.
         usual = min(np.quantile(nearest, 0.95), 0.5 * Z.shape[1])
-        self.width = np.float64(max(usual / 1.2, 0.6 * len(rows) ** (-1 / 6)))
+        smooth = 0.6 * len(rows) ** (-1 / 4 if Z.shape[1] == 1 else -1 / 6)
+        self.width = np.float64(max(usual / 1.2, smooth))
         self.anchors = rows / self.width
         self.weight = len(Z) / len(rows) / _EMPTY
 
