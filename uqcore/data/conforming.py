@@ -1,0 +1,133 @@
+"""New rows in the shape of the rows that a model was fitted on."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..errors import InputError
+from ..results import Array
+from .dataset import Dataset
+from .encoding import as_labels, as_numbers, is_category, is_date
+from .reading import Reading
+from .reading.dates import parse_dates
+from .reading.kinds import is_missing
+from .reading.numbers import parse_numbers
+from .words import MISSING, fold, listed, quoted, tidy
+
+
+@dataclass(frozen=True, eq=False)
+class TableDataset(Dataset):
+    """A dataset that remembers the table that it came from."""
+
+    #: All columns in their order, for new rows that come without a header.
+    columns: tuple[str, ...] = ()
+
+
+def match_name(name: str, frame: pd.DataFrame) -> str | None:
+    """The column of that name, or else the only one that differs just in case and spacing."""
+    if name in frame.columns:
+        return name
+    alike = [column for column in frame.columns if _bare(column) == _bare(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[ _]", "", fold(name))
+
+
+def conform(new: Reading | pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """The features of new rows, with the columns, kinds and spellings of ``dataset.X``.
+
+    Columns are found by name, in any order. Without a header they are taken by position: all
+    of the training table's, all but the target, or the features alone.
+    """
+    frame, cells = (new.frame, new.cells) if isinstance(new, Reading) else (new, new)
+    names = _names([str(name) for name in frame.columns], dataset)
+    frame, cells = (t.set_axis(names, axis=1).reset_index(drop=True) for t in (frame, cells))
+    # A column that has its exact name in the training table stands in for no other.
+    others = frame.drop(columns=[*dataset.X, *dataset.set_aside, dataset.y.name], errors="ignore")
+    found = {name: name if name in frame else match_name(name, others) for name in dataset.X}
+    if missing := [name for name, match in found.items() if match is None]:
+        raise InputError(
+            f"The new rows lack the column{'s' * (len(missing) > 1)} {listed(missing, 12)}; "
+            "add what is missing, under the same names as in the training table."
+        )
+    columns: dict[str, pd.Series | Array] = {}
+    for name, match in found.items():
+        known = dataset.X[name]
+        if is_category(known):
+            columns[name] = _categories(cells[match], known)
+        else:
+            columns[name] = _values(cells[match], frame[match], is_date(known))
+    return pd.DataFrame(columns, copy=False)
+
+
+def _names(names: list[str], dataset: Dataset) -> list[str]:
+    if len(set(names)) < len(names):
+        raise InputError("Several columns of the new rows share a name; give each its own.")
+    if names != [str(i) for i in range(len(names))]:
+        return names
+    features = list(dataset.X)
+    table = list(dataset.columns) if isinstance(dataset, TableDataset) else features
+    for order in (table, [name for name in table if name != dataset.y.name], features):
+        if len(order) == len(names):
+            return order
+    raise InputError(
+        f"The new rows have no header and {len(names):,} columns, where the training table has "
+        f"{len(table):,}; give the same columns in the same order, with or without the target."
+    )
+
+
+def _categories(cells: pd.Series, known: pd.Series) -> pd.Series:
+    """The cells' own text is used, as a few rows of 007 or NA alone do not look like words."""
+    labels = [label for label in as_labels(known.drop_duplicates()) if label]
+    exact, folded = set(labels), {fold(label): label for label in labels}
+    by_value = {_number(label): label for label in labels}
+
+    def spelled(text: str) -> str | None:
+        text = tidy(text)
+        if text in exact:
+            return text
+        if text.lower() in MISSING:
+            return folded.get(fold(text))
+        number = _number(text)
+        return folded.get(fold(text)) or (text if number is None else by_value.get(number, text))
+
+    codes, texts = pd.factorize(as_labels(cells))
+    return pd.Series(pd.array([spelled(text) for text in texts], dtype="str").take(codes))
+
+
+def _number(text: str) -> float | None:
+    with suppress(ValueError):
+        return float(text.replace(",", "."))
+    return None
+
+
+def _values(cells: pd.Series, read: pd.Series, dates: bool) -> pd.Series | Array:
+    if not is_category(read) and is_date(read) == dates:
+        return read if dates else as_numbers(read)
+    text = pa.chunked_array([as_labels(cells)], pa.large_string())
+    if dates:
+        when = parse_dates(text)
+        values, doubt = when.values(bool(when.order)), when.order is None and when.doubtful
+    else:
+        numbers = parse_numbers(text)
+        values = numbers.values(numbers.mark or ".")
+        doubt = not numbers.mark and "," in (numbers.doubtful or "") and numbers.doubtful
+    kind = "dates" if dates else "numbers"
+    if doubt:
+        raise InputError(
+            f"In column {quoted(cells.name)} of the new rows, {quoted(doubt)} can be read in two "
+            f"ways; write {kind} like {'2024-12-31' if dates else '1234.5'}."
+        )
+    strays = np.flatnonzero(pd.isna(values) & ~is_missing(text))
+    if len(strays) > np.count_nonzero(~pd.isna(values)):
+        raise InputError(
+            f"Column {quoted(cells.name)} held {kind} in training, but the new rows have "
+            f"{quoted(text[strays[0]].as_py())}; correct such cells or leave them blank."
+        )
+    return values

@@ -1,0 +1,178 @@
+"""From a table to a dataset: which column is the target, and which are features."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..results import Task
+from .conforming import TableDataset, conform, match_name
+from .dataset import Dataset
+from .encoding import as_labels, as_numbers, is_category, is_date
+from .guessing import (
+    EMPTY,
+    FREE_TEXT,
+    IDENTIFIER,
+    MAX_CLASSES,
+    giveaways,
+    has_identifier_name,
+    reason_to_set_aside,
+    suggest_target,
+    suggest_task,
+)
+from .words import counted, fold, listed, quoted, tidy
+
+__all__ = ["MAX_CLASSES", "conform", "giveaways", "prepare", "suggest_target", "suggest_task"]
+
+DROPPED = "left out by choice"
+
+
+def prepare(
+    frame: pd.DataFrame,
+    target: str | None = None,
+    task: Task | None = None,
+    keep: Collection[str] = (),
+    drop: Collection[str] = (),
+) -> Dataset:
+    """Split a table into features and target.
+
+    Parameters
+    ----------
+    target, task : optional
+        Suggested if not given.
+    keep, drop : names of columns
+        Use these though they look like identifiers, free text or constants; leave those out.
+    """
+    frame = frame.rename(columns=str).reset_index(drop=True)
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()].unique()
+        raise InputError(f"Several columns are called {listed(twice)}; give each its own name.")
+    if len(frame) < 2:
+        raise InputError(f"The table has {counted(len(frame), 'row')}; a model needs more rows.")
+    keep, drop = ({_find(name, frame) for name in names} for names in (keep, drop))
+    if target is None:
+        target = suggest_target(frame.drop(columns=list(drop)))
+    target = _find(target, frame)
+    notes: list[str] = []
+    y, task = _target(frame[target], task, target in keep, notes)
+
+    features = frame.drop(columns=target)
+    labelled = features if len(y) == len(frame) else features.loc[y.index]
+    reasons = {
+        name: DROPPED if name in drop else None if name in keep else reason_to_set_aside(column)
+        for name, column in features.items()
+    }
+    for name, reason in reasons.items():
+        if not reason and name not in keep and labelled[name].isna().all():
+            reasons[name] = EMPTY
+    if all(reasons.values()):  # with nothing else to go by, 1, 2, 3, ... is a measurement
+        for name, column in features.items():
+            counter = reasons[name] == IDENTIFIER and not is_category(column)
+            if counter and not has_identifier_name(column):
+                reasons[name] = None
+    set_aside = {name: reason for name, reason in reasons.items() if reason}
+    if len(set_aside) == len(reasons):
+        why = "; ".join(f"{quoted(n)}: {reason}" for n, reason in list(set_aside.items())[:5])
+        raise InputError(
+            f"No column is left to predict {quoted(target)} from"
+            + (f" ({why}); keep one, or add one." if why else "; check the delimiter, or add one.")
+        )
+    X = features.drop(columns=list(set_aside))
+    for name, column in X.items():
+        if is_category(column):
+            X[name] = _merged(column, notes, short_codes=True)
+    unlabelled = X.drop(index=y.index)
+    if len(unlabelled):
+        notes.append(
+            f"Set aside {counted(len(unlabelled), 'row')} without a value for {quoted(target)}: "
+            "such rows can be scored, but not learned from."
+        )
+        X = X.loc[y.index]
+    classes = tuple(pd.factorize(y, sort=True)[1].tolist()) if task == "classification" else ()
+    return TableDataset(X, y, task, classes, unlabelled, set_aside, tuple(notes), tuple(frame))
+
+
+def _find(name: object, frame: pd.DataFrame) -> str:
+    if (found := match_name(str(name), frame)) is not None:
+        return found
+    folded = {fold(column): column for column in frame.columns}
+    near = [folded[match] for match in get_close_matches(fold(str(name)), folded)]
+    advice = f"did you mean {listed(near)}?" if near else f"choose from {listed(frame, 12)}."
+    raise InputError(f"There is no column {quoted(name)}; {advice}")
+
+
+def _target(
+    column: pd.Series, task: Task | None, kept: bool, notes: list[str]
+) -> tuple[pd.Series, Task]:
+    """The labelled rows' target, checked for what a model cannot learn."""
+    name = quoted(column.name)
+    if task not in (None, "classification", "regression"):
+        raise InputError(f"The task must be classification or regression, not {task!r}.")
+    if is_date(column):
+        raise InputError(f"Column {name} holds dates; choose a target with classes or numbers.")
+    if is_category(column):
+        y = _merged(column, notes, short_codes=False).dropna()
+    else:
+        numbers = pd.Series(as_numbers(column), name=column.name)
+        y = numbers[np.isfinite(numbers)]
+    distinct = y.nunique()
+    if distinct == 0:
+        raise InputError(f"Column {name} is empty; choose another target.")
+    task = task or suggest_task(y)
+    whole = not is_category(y) and bool(((y % 1 == 0) & (y.abs() < 2**53)).all())
+    if whole and task == "classification":
+        y = y.astype(np.int64)
+    if distinct == 1:
+        raise InputError(
+            f"Column {name} has only one value, {quoted(y.iloc[0])}; choose a target with at "
+            "least two, or add rows with another."
+        )
+    if not kept and (reason := reason_to_set_aside(y)) in (IDENTIFIER, FREE_TEXT):
+        raise InputError(
+            f"Column {name} looks like {'an identifier' if reason == IDENTIFIER else reason}, "
+            f"with {distinct:,} different values in {len(y):,} rows; choose another target."
+        )
+    if task == "regression" and is_category(y):
+        raise InputError(
+            f"Column {name} holds categories such as {quoted(y.iloc[0])}; choose classification, "
+            "or a target with numbers."
+        )
+    if task == "classification" and distinct > MAX_CLASSES:
+        raise InputError(
+            f"Column {name} has {distinct:,} classes, more than the limit of {MAX_CLASSES}; "
+            f"{'merge rare ones' if is_category(y) else 'choose regression'}, or choose another "
+            "target."
+        )
+    if task == "classification" and y.dtype.kind == "f":
+        y = y.map(repr).astype("str")  # scikit-learn takes fractions for a regression target
+    return y, task
+
+
+def _merged(column: pd.Series, notes: list[str], short_codes: bool) -> pd.Series:
+    """Text with each label in its most common spelling.
+
+    With ``short_codes``, case counts if no label is longer than two letters, as in Aa and aa.
+    """
+    text = column if column.dtype == "str" else pd.Series(as_labels(column), name=column.name)
+    counts = text.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    labels = counts.index.tolist()
+    key = tidy if short_codes and all(len(label) <= 2 for label in labels) else fold
+    groups = defaultdict(list)
+    for label in labels:
+        groups[key(label)].append(label)
+    spelling = {label: tidy(group[0]) or None for group in groups.values() for label in group}
+    merged = [group for folded, group in groups.items() if folded and len(group) > 1]
+    for group in merged[:5]:
+        notes.append(
+            f"In column {quoted(column.name)}, {listed(group)} were merged "
+            f"into {quoted(spelling[group[0]])}."
+        )
+    if len(merged) > 5:
+        notes.append(
+            f"In column {quoted(column.name)}, {len(merged) - 5:,} more were merged alike."
+        )
+    changed = any(old != new for old, new in spelling.items())
+    return (text.map(spelling) if changed else text).astype("str")
