@@ -12,7 +12,7 @@ from ..results import Array
 from .entropy import entropy
 
 _FLAT = 3e-6  # in probability: above float32's rounding, far below a thousandth of a bit
-_GAP = 1e-4  # in nats: no mixture is better than the best so far by more than its steepest rise
+_GAP = 1.5e-4  # in nats: no mixture is better than the best so far by more than its steepest rise
 _FLOOR = 1e-7  # added to probabilities, so that the slope at zero is finite
 _MAX_STEPS = 5_000
 
@@ -107,6 +107,7 @@ def _in_a_simplex(probs: Array, masses: Array) -> Array:
         members, corners, shares = members[going], corners[going], shares[going]
         _join(corners, shares, members[np.arange(len(going)), :, joiner[going]])
         _rebalance(corners, shares)
+        _rebalance(corners, shares)  # the first may only have got as far as dropping a corner
     return highest
 
 

@@ -117,7 +117,7 @@ class BootstrapClassifier(Classifier):
 
 
 def member_probabilities(member: Any, X: Any, classes: int) -> Array:
-    """(points, classes) from a classifier that saw only some of the class numbers, or only votes."""
+    """(points, classes) from a classifier that may lack some class numbers, or only vote."""
     probs = np.zeros((X.shape[0], classes))
     if hasattr(member, "predict_proba"):
         probs[:, member.classes_.astype(int)] = member.predict_proba(X)

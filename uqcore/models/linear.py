@@ -1,5 +1,6 @@
 """Bayesian logistic regression for any number of classes, by the Laplace approximation."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,17 +8,15 @@ from scipy.linalg import helmert
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from ..blocks import by_blocks
-from ..measures import MEASURES
 from ..measures.likelihood import from_supports
 from ..results import Array, Uncertainty
 from .base import Classifier, Parts
 from .grid import Grid
 from .logits import class_ranks, probabilities
 from .profile import Profile
+from .quick import quick_map
 from .settings import check_number
 
-_BLOCK_VALUES = 400_000
 _EXACT_WEIGHTS = 1_024  # of more, the curvature is taken as a Kronecker product
 _MAX_PRODUCTS = 2e10  # rows × weights × iterations
 
@@ -63,7 +62,7 @@ class LinearClassifier(Classifier):
         unpaired = np.zeros((self.n_members % 2, *best.shape))
         #: (members, classes, features + 1)
         self.weights_ = contrasts @ (best + np.concatenate([spread, -spread, unpaired]))
-        if self._outputs == 2:
+        if self._outputs == 2:  # the two scores then differ by √2 w·a
             self.profile_ = Profile(2**0.5 * A, y, np.sign(contrasts[1, 0]) * best[0])
 
     def _members(self, Z: Array, dtype: type = np.float64) -> Array:
@@ -77,17 +76,13 @@ class LinearClassifier(Classifier):
 
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
         Z = grid.points()
-        by_members = measure if MEASURES[measure].parts else "variance"
 
-        def work(block: slice) -> Parts:
-            return self._reduce(self._members(Z[block], np.float32), by_members, weights)
+        def likelihood() -> Uncertainty:
+            cells = 2**0.5 * self._design(Z).reshape(*grid.shape, -1)
+            return from_supports(*self.profile_.supports_on(cells))
 
-        parts = by_blocks(work, len(Z), _BLOCK_VALUES // (self.n_members * self._outputs))
-        if by_members == measure:
-            return tuple(parts)
-        cells = 2**0.5 * self._design(Z).reshape(*grid.shape, -1)
-        u = from_supports(*self.profile_.supports_on(cells))
-        return parts[0], u.total, u.aleatoric, u.epistemic
+        members = partial(self._members, dtype=np.float32)
+        return quick_map(self, members, Z, measure, weights, likelihood)
 
 
 def _most_probable(A: Array, y: Array, contrasts: Array) -> Array:
@@ -107,7 +102,7 @@ def _most_probable(A: Array, y: Array, contrasts: Array) -> Array:
 
 
 def _posterior_noise(A: Array, probs: Array, contrasts: Array, noise: Array) -> Array:
-    """Standard normal noise -> noise whose precision is I + Σ_i (diag p_i - p_i p_iᵀ) ⊗ a_i a_iᵀ."""
+    """Give standard normal noise the precision I + Σ_i (diag p_i - p_i p_iᵀ) ⊗ a_i a_iᵀ."""
     rank, width = noise.shape[1:]
     if rank * width > _EXACT_WEIGHTS:
         doubt = 1 - (probs**2).sum(axis=1)

@@ -20,8 +20,9 @@ Masks = Callable[[Sequence[Array]], list[Array]]
 BATCH_ROWS = 64
 LEARNING_RATE = 0.02
 _MIN_VARIANCE = 1e-4
+_WARM_UP = 40
 _CHECKS = 20
-_CHECK_ROWS = 500
+_SLACK = 0.01  # in held-out loss: a later step has to be this much worse to be given up
 
 
 def cross_entropy(logits: Array, y: Array) -> tuple[Array, Array]:
@@ -87,8 +88,8 @@ def train(
     held_out: int,
     masks: Masks | None,
     rng: np.random.Generator,
-) -> list[Array]:
-    """Adam on the loss plus a Gaussian prior, in float32.
+) -> tuple[list[Array], Array]:
+    """Adam on the loss plus a Gaussian prior, in float32: the layers, and the steps they are from.
 
     Each network sets aside its own ``held_out`` rows and returns to the step that suited them best.
     ``masks`` draws the factors of one step, for groups of rows that share a single network.
@@ -103,34 +104,38 @@ def train(
     inputs = with_ones(Z)
     turns = np.arange(len(Z)) + held_out * np.arange(networks)[:, None]
     checked, learnt = np.split(turns % len(Z), [held_out], axis=1)
-    checked = checked[:, :_CHECK_ROWS]
     decay = penalty / (learnt.shape[1] * spread**2)
-    best, lowest = weights.copy(), np.full(networks, np.inf)
+    best, lowest, ends = weights.copy(), np.full(networks, np.inf), np.full(networks, steps)
+    checks = set(np.ceil(steps * np.linspace(0, 1, _CHECKS + 1) ** 2))
     queue = learnt[:, :0]
     for step in range(1, steps + 1):
         while queue.shape[1] < BATCH_ROWS:
             queue = np.hstack([queue, rng.permuted(learnt, axis=1)])
         rows, queue = queue[:, :BATCH_ROWS], queue[:, BATCH_ROWS:]
-        for total, part in zip(slopes, _slopes(layers, inputs, y, rows, loss, masks), strict=True):
+        for total, part in zip(
+            slopes, batch_gradients(layers, inputs, y, rows, loss, masks), strict=True
+        ):
             total[:] = part
         slope += decay * weights
         slope += 1e-12  # a dead unit would decay into subnormal numbers, which are very slow
         speed += 0.1 * (slope - speed)
         energy += 0.01 * (slope * slope - energy)
-        rate = LEARNING_RATE * min(1, 2 * (1 - (step - 1) / steps))
+        rate = LEARNING_RATE * min(step / _WARM_UP, 1, 2 * (1 - (step - 1) / steps))
         rate *= (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
         weights -= rate * speed / (np.sqrt(energy) + 1e-6)
-        if held_out and (steps - step) % max(1, steps // _CHECKS) == 0:
+        if held_out and step in checks:
             outputs = forward(layers, inputs[checked].mT)[-1]
             score = loss(outputs, y[checked])[0].mean(axis=1)
-            best[score < lowest] = weights[score < lowest]
             lowest = np.minimum(lowest, score)
-    return [layer.copy() for layer in _as_layers(best if held_out else weights, shapes)]
+            good = score <= lowest + _SLACK
+            best[good], ends[good] = weights[good], step
+    return [layer.copy() for layer in _as_layers(best if held_out else weights, shapes)], ends
 
 
-def _slopes(
+def batch_gradients(
     layers: list[Array], inputs: Array, y: Array, rows: Array, loss: Loss, masks: Masks | None
 ) -> list[Array]:
+    """``gradients`` on each network's own rows, or for one network whose masks share the rows."""
     if masks is None:
         return gradients(layers, inputs[rows].mT, y[rows], loss)
     factors = masks(layers)

@@ -2,23 +2,23 @@
 DropConnect (Mobiny et al. 2017). They differ only in what makes one member unlike another."""
 
 from collections.abc import Sequence
+from functools import partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from ..blocks import by_blocks
 from ..errors import InputError
 from ..results import Array
 from . import mlp
 from .base import Classifier, Ensemble, Parts, Regressor
 from .grid import Grid
 from .logits import class_ranks, probabilities
+from .quick import quick_map
 from .settings import check_number
 
 _MASKS_A_STEP = 4
 _BLOCK_UNITS = 150_000  # members × units × points that exist at one time
-_MAP_VALUES = 400_000
 
 
 class _Networks(Ensemble):
@@ -30,8 +30,9 @@ class _Networks(Ensemble):
         The units in each hidden layer.
     steps : int, optional
         Batches of 64 rows to train on. By default from 400 to 2,000, growing with the rows.
-    penalty : float
-        The strength of the Gaussian prior on the weights.
+    penalty : float, optional
+        The strength of the Gaussian prior on the weights. By default 0.025 for each feature, up to
+        0.1: a plane needs fine boundaries, and a wide table needs restraint.
     """
 
     max_rows = 50_000
@@ -42,7 +43,7 @@ class _Networks(Ensemble):
         *,
         hidden: Sequence[int] = (32, 32),
         steps: int | None = None,
-        penalty: float = 0.05,
+        penalty: float | None = None,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
@@ -54,9 +55,8 @@ class _Networks(Ensemble):
         self.random_state = random_state
 
     def _train(self, Z: Array, y: Array, loss: mlp.Loss, rng: np.random.Generator) -> list[Array]:
-        return mlp.train(
-            Z, y, loss, networks=self.n_members, masks=None, rng=rng, **self._plan(*Z.shape)
-        )
+        plan = self._plan(*Z.shape)
+        return mlp.train(Z, y, loss, networks=self.n_members, masks=None, rng=rng, **plan)[0]
 
     def _plan(self, rows: int, features: int) -> dict[str, Any]:
         widths = list(np.atleast_1d(self.hidden))
@@ -64,12 +64,14 @@ class _Networks(Ensemble):
             raise InputError(f"hidden lists each layer's units, as (32, 32), not {self.hidden!r}.")
         steps = min(max(400, round(20 * rows**0.5)), 2_000) if self.steps is None else self.steps
         check_number("steps", steps, at_least=1, whole=True)
-        check_number("penalty", self.penalty, at_least=0)
+        penalty = 0.025 * min(features, 4) if self.penalty is None else self.penalty
+        check_number("penalty", penalty, at_least=0)
         return {
             "widths": [*widths, self._outputs],
             "steps": steps,
-            "penalty": float(self.penalty),
-            "held_out": min(rows // 6, 500) if rows >= 40 else 0,
+            "penalty": float(penalty),
+            # A few points in a plane have none to spare, and little room to overfit.
+            "held_out": min(rows // 6, 500) if rows * features >= 120 else 0,
         }
 
     def _answers(self, outputs: Array) -> Array:
@@ -86,14 +88,8 @@ class _Networks(Ensemble):
         return self._answers(np.concatenate(outputs, axis=2))
 
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
-        """Maps make do with float32. Rows do not: its rounding would depend on their batch."""
-        Z = grid.points()
-
-        def work(block: slice) -> Parts:
-            return self._reduce(self._members(Z[block], np.float32), measure, weights)
-
-        size = min(_MAP_VALUES // (self.n_members * self._outputs), 5_000)
-        return tuple(by_blocks(work, len(Z), size))
+        members = partial(self._members, dtype=np.float32)
+        return quick_map(self, members, grid.points(), measure, weights)
 
     layers_: list[Array]
 
@@ -111,10 +107,10 @@ class _Dropout(_Networks):
         self,
         n_members: int = 30,
         *,
-        rate: float = 0.2,
+        rate: float = 0.1,
         hidden: Sequence[int] = (32, 32),
         steps: int | None = None,
-        penalty: float = 0.05,
+        penalty: float | None = None,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
@@ -144,7 +140,11 @@ class _Dropout(_Networks):
         def masks(layers: Sequence[Array]) -> list[Array]:
             return self._masks(layers, _MASKS_A_STEP, rng)
 
-        layers = mlp.train(Z, y, loss, networks=1, masks=masks, rng=rng, **self._plan(*Z.shape))
+        plan = self._plan(*Z.shape) | {"networks": 1, "masks": masks, "rng": rng}
+        layers, ends = mlp.train(Z, y, loss, **plan)
+        if plan["held_out"]:  # no other network has learnt those rows, so start again with them
+            plan |= {"held_out": 0, "steps": int(ends[0])}
+            layers, _ = mlp.train(Z, y, loss, **plan)
         fixed = self._masks(layers, self.n_members, rng)
         return [layer * mask for layer, mask in zip(layers, fixed, strict=True)]
 

@@ -1,5 +1,6 @@
 """Class counts in a window around each point, and their Dirichlet posterior."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,12 @@ from scipy.stats import qmc
 from sklearn.metrics.pairwise import euclidean_distances
 
 from ..blocks import by_blocks
-from ..measures import MEASURES
 from ..measures.likelihood import relative_likelihood
 from ..results import Array, Uncertainty
 from .base import Classifier, Parts
 from .grid import Grid
 from .logits import class_ranks, probabilities
+from .quick import quick_map
 from .settings import check_number
 
 _BLOCK_VALUES = 400_000
@@ -120,16 +121,8 @@ class ParzenClassifier(Classifier):
 
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
         counts = self._counts_on(grid)
-        by_members = measure if MEASURES[measure].parts else "variance"
-
-        def work(block: slice) -> Parts:
-            return self._reduce(self._draws(counts[block].astype(np.float32)), by_members, weights)
-
-        parts = by_blocks(work, len(counts), _BLOCK_VALUES // (self.n_members * self._outputs))
-        if by_members == measure:
-            return tuple(parts)
-        u = relative_likelihood(*counts.T)
-        return parts[0], u.total, u.aleatoric, u.epistemic
+        likelihood = partial(relative_likelihood, *counts.T)
+        return quick_map(self, self._draws, counts.astype(np.float32), measure, weights, likelihood)
 
 
 def _window(squares: Array, width: float) -> Array:
