@@ -1,5 +1,7 @@
 """Raw columns to the unit-free numbers that every model works on."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from sklearn.impute import MissingIndicator
@@ -37,6 +39,14 @@ def as_numbers(column: pd.Series) -> Array:
         return column.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"Column {column.name!r} should hold numbers, but holds text.") from error
+
+
+def from_numbers(numbers: Array, like: pd.Series) -> Any:
+    """The reverse of ``as_numbers``."""
+    if like.dtype.kind not in "Mm":
+        return numbers
+    span = pd.to_timedelta(np.round(numbers * 86_400_000).astype("timedelta64[ms]"))
+    return span + pd.Timestamp(0, tz=like.dt.tz).as_unit("ms") if is_date(like) else span
 
 
 def as_labels(column: pd.Series) -> Array:

@@ -149,7 +149,7 @@ WORLDS: dict[str, World] = {
     "diagnosis": ClassWorld(
         "Diagnosis: one test or two",
         "Temperature alone cannot tell ill from healthy. A blood test can.",
-        {"healthy": _points([37.3, 20]), "ill": _points([37.8, 50])},
+        {"healthy": _points([37.3, 20]), "ill": _points([37.8, 46])},
         (0.5, 5.0),
         ("temperature", "blood test"),
         "patient",

@@ -86,7 +86,7 @@ class GPClassifier(Classifier, _GP):
 
     def _draws(self, kernels: list[Array], emptiness: Array, dtype: type) -> Array:
         (latent,) = self.latents_
-        ignorance = max(8, 1.5 * latent.amplitude) ** 2  # wide enough to outweigh any trend
+        ignorance = max(12, 1.5 * latent.amplitude) ** 2  # wide enough to outweigh any trend
         return latent.sample(kernels[0], emptiness * ignorance, dtype)
 
     def _answers(self, draws: Array) -> Array:
@@ -112,8 +112,12 @@ class GPRegressor(Regressor, _GP):
 
     def _draws(self, kernels: list[Array], emptiness: Array, dtype: type) -> Array:
         mean, noise = self.latents_
+        ignorance = 2  # the prior's variance: of its amplitude, and of its offset
         return np.concatenate(
-            [mean.sample(kernels[0], emptiness, dtype), noise.sample(kernels[1], 0, dtype)]
+            [
+                mean.sample(kernels[0], emptiness * ignorance, dtype),
+                noise.sample(kernels[1], 0, dtype),
+            ]
         )
 
     def _answers(self, draws: Array) -> Array:

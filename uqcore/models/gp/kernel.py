@@ -8,7 +8,7 @@ from ..grid import Grid
 
 _ANCHORS = 2_048
 _ANCHOR_BLOCK = 256
-_EMPTY = 0.2  # rows nearby at which a place counts as mostly uncovered
+_EMPTY = 0.4  # rows nearby below which a place begins to count as empty
 _COVERED = 16.0  # in units of _EMPTY: beyond this, more rows make no difference
 
 
@@ -46,7 +46,7 @@ def inducing_rows(points: Array, most: int, tolerance: float) -> tuple[Array, Ar
 
 
 class Coverage:
-    """How empty of training rows a place is: exp(-rows nearby / 0.2), from 0 to 1.
+    """How empty of training rows a place is: 0 with a few rows nearby, rising to 1 far from all.
 
     A long length scale lets a Gaussian process bridge any gap with confidence, though no row says
     that the function stays smooth there. Emptiness is the share of the prior that it gets back.
@@ -78,4 +78,5 @@ class Coverage:
         return self._emptiness(down @ across.T)
 
     def _emptiness(self, nearby: Array) -> Array:
-        return np.exp(-np.minimum(nearby * self.weight, _COVERED))
+        rows = np.minimum(nearby * self.weight, _COVERED)
+        return np.exp(-rows) / (1 + 6 * rows**0.25) ** 2  # the divisor makes the rise gradual

@@ -1,0 +1,1 @@
+"""Results to ordinary charts and plain sentences."""

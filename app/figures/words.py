@@ -1,0 +1,100 @@
+"""Plain sentences about a stage. They are text, never markup."""
+
+import pandas as pd
+
+from uqcore import MEASURES, MODELS
+from uqcore.data.encoding import is_date
+
+from ..scenes.scene import VARIANTS
+from ..scenes.stage import Stage
+
+_LOW = 0.12  # of the scale's top: below it, the model counts as sure
+_NAMED = 4
+
+
+def number(value: float) -> str:
+    """Two decimals, or more where a value is small; whole numbers from 1,000."""
+    size = abs(value)
+    if size >= 1_000:
+        return f"{value:,.0f}"
+    return f"{value:.2f}" if size >= 0.095 or size < 1e-12 else f"{value:.2g}"
+
+
+def amount(stage: Stage, value: float) -> str:
+    if not stage.classes:
+        return f"±{number(value)}"
+    text = f"{value:.3f}" if 0.0005 <= value < 0.01 else f"{value:.2f}"
+    return f"{text} bits" if stage.unit == "bits" else text
+
+
+def model_name(stage: Stage) -> str:
+    scene = stage.scene
+    variants = VARIANTS.get(scene.model)
+    title = MODELS[scene.model].title
+    if variants and (scene.variant or scene.model == "bagging"):
+        return f"{title} ({variants[scene.variant or next(iter(variants))][0].lower()})"
+    return title
+
+
+def measure_name(stage: Stage) -> str:
+    return MEASURES[stage.measure].title
+
+
+def headline(stage: Stage) -> str:
+    """What the picture shows."""
+    noise, ignorance, total = (stage.means[kind] for kind in ("aleatoric", "epistemic", "total"))
+    a, e = amount(stage, noise), amount(stage, ignorance)
+    if total < _LOW * stage.ceiling:
+        empty = (
+            stage.map.epistemic.max()
+            > (0.3 if stage.classes else 0.1 * stage.ceiling) * stage.ceiling
+        )
+        away = "; away from them it admits that it does not know" if empty else ""
+        return f"The model is fairly sure near its rows ({a} aleatoric, {e} epistemic){away}."
+    if noise > 2.5 * ignorance:
+        return (
+            f"Near its rows the model's doubt is mostly noise ({a} aleatoric, {e} epistemic): "
+            "more rows would remove little of it, a better feature might."
+        )
+    if ignorance > 1.5 * noise:
+        return (
+            f"Near its rows the model's doubt is mostly ignorance ({e} epistemic, {a} aleatoric): "
+            "more rows should help."
+        )
+    return (
+        f"Near its rows the model's doubt is part noise ({a} aleatoric) and part ignorance "
+        f"({e} epistemic): more rows would remove only the second."
+    )
+
+
+def caption(stage: Stage) -> str:
+    """What the map leaves out, holds still or samples."""
+    plane, rows = stage.plane, len(stage.rows.X)
+    notes = [f"{model_name(stage)} on {rows:,} row{'s' * (rows != 1)}."]
+    if rows and stage.model.n_rows_ < rows:
+        notes.append(f"It learnt from a random {stage.model.n_rows_:,} of them.")
+    if len(stage.drawn) < rows:
+        notes.append(f"A sample of {len(stage.drawn):,} is drawn.")
+    if plane.held.shape[1]:
+        where = "" if stage.held_row is None else f" at row {stage.held_row + 1}"
+        values = [f"{name} = {_cell(column)}" for name, column in plane.held.items()]
+        notes.append(f"Held{where}: {_some(values)}.")
+    if plane.following:
+        notes.append(f"At their typical values for each spot: {_some(plane.following)}.")
+    if derived := [feature.name for feature in stage.design.derived]:
+        notes.append(f"Computed at each spot: {_some(derived)}.")
+    return " ".join(notes)
+
+
+def _cell(column: pd.Series) -> str:
+    value = column.iloc[0]
+    if pd.isna(value):
+        return "missing"
+    if is_date(column):
+        return f"{value:%Y-%m-%d}"
+    return number(value).removesuffix(".00") if isinstance(value, float) else str(value)
+
+
+def _some(items: list[str]) -> str:
+    more = f" and {len(items) - _NAMED} more" if len(items) > _NAMED else ""
+    return ", ".join(items[:_NAMED]) + more

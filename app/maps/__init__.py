@@ -1,0 +1,1 @@
+"""Stages to boards of linked maps, and the JavaScript that draws them."""

@@ -1,0 +1,86 @@
+// Pixels: class marks under Plotly's names for them, colour ramps, and a panel's image.
+
+const around = (radii, turn = 0) =>
+  radii.map((radius, i) => {
+    const angle = 2 * Math.PI * (turn + i / radii.length);
+    return [radius * Math.sin(angle), -radius * Math.cos(angle)];
+  });
+const repeat = (radii, times) => Array(times).fill(radii).flat();
+const SHAPES = {
+  circle: around(repeat([1], 20)),
+  "triangle-up": around(repeat([1.35], 3)),
+  square: around(repeat([1.25], 4), 1 / 8),
+  diamond: around(repeat([1.3], 4)),
+  cross: around(repeat([1.3, 1.3, 0.55], 4), -1 / 24),
+  "triangle-down": around(repeat([1.35], 3), 1 / 2),
+  x: around(repeat([1.3, 1.3, 0.55], 4), 1 / 12),
+  star: around(repeat([1.5, 0.65], 5)),
+  pentagon: around(repeat([1.15], 5)),
+  hourglass: [[-1, -1], [1, -1], [-1, 1], [1, 1]],
+  "triangle-left": around(repeat([1.35], 3), -1 / 4),
+  bowtie: [[-1, -1], [-1, 1], [1, -1], [1, 1]],
+};
+const PLAIN_MARK = { name: "rows", color: "#c7c7cf", symbol: "circle" };
+const outline = (colour) => (rgb(colour)[1] > 140 ? "#1c1f27" : "#ffffff");
+
+function sprite({ color, symbol }, radius) {
+  const canvas = document.createElement("canvas");
+  const half = Math.ceil((1.5 * radius + 1) * devicePixelRatio);
+  canvas.width = canvas.height = 2 * half;
+  const pen = canvas.getContext("2d");
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, half, half);
+  for (const [x, y] of SHAPES[symbol]) pen.lineTo(x * radius, y * radius);
+  pen.closePath();
+  Object.assign(pen, { fillStyle: color, strokeStyle: outline(color), lineWidth: radius / 4.5 });
+  pen.fill();
+  pen.stroke();
+  return canvas;
+}
+
+// From the page's colour through the hue, then further from the page: lightness alone reads right.
+function ramp(colour, theme) {
+  const hue = rgb(colour);
+  const end = theme.dark ? mix(hue, [255, 255, 255], 0.55) : mix(hue, [0, 0, 0], 0.38);
+  return [[0, mix(theme.paper, theme.ink, 0.025)], [0.68, hue], [1, end]];
+}
+
+const pixel = ([r, g, b]) => (255 << 24) | (b << 16) | (g << 8) | r;
+
+function paintImage(canvas, spec, theme) {
+  const side = Math.sqrt((spec.levels ?? spec.choice).length);
+  const image = new ImageData(side, side);
+  const pixels = new Uint32Array(image.data.buffer);
+  if (spec.levels) {
+    const [[, low], [knee, hue], [, high]] = ramp(spec.colour, theme);
+    const table = Uint32Array.from({ length: 256 }, (_, i) => {
+      const at = i / 255;
+      return pixel(at < knee ? mix(low, hue, at / knee) : mix(hue, high, (at - knee) / (1 - knee)));
+    });
+    const scale = 255 / (spec.top - spec.low);
+    for (let i = 0; i < pixels.length; i++) {
+      const at = (spec.least + spec.levels[i] * spec.step - spec.low) * scale;
+      pixels[i] = table[Math.round(Math.max(0, Math.min(255, at)))];
+    }
+  } else {
+    const chance = spec.chance ?? 0;
+    const tables = spec.legend.map(({ color }) => {
+      const hue = rgb(color);
+      const share = (i) => 0.06 + (0.5 * Math.max(0, i / 255 - chance)) / (1 - chance);
+      return Uint32Array.from({ length: 256 }, (_, i) => pixel(mix(theme.paper, hue, share(i))));
+    });
+    for (let i = 0; i < pixels.length; i++) pixels[i] = tables[spec.choice[i]][spec.strength[i]];
+  }
+  canvas.width = canvas.height = side;
+  const flipped = new ImageData(side, side);
+  const rows = new Uint32Array(flipped.data.buffer);
+  for (let y = 0; y < side; y++) {
+    rows.set(pixels.subarray(y * side, (y + 1) * side), (side - 1 - y) * side);
+  }
+  canvas.getContext("2d").putImageData(flipped, 0, 0);
+}
+
+function format(value) {
+  const size = Math.abs(value);
+  if (size >= 1000) return value.toLocaleString("en", { maximumFractionDigits: 0 });
+  return size >= 0.01 || size < 1e-12 ? value.toFixed(2) : value.toPrecision(1);
+}

@@ -1,0 +1,1 @@
+"""A scene says what to show; a stage works it out. Neither knows Streamlit."""

@@ -1,0 +1,84 @@
+"""The tables that a scene can name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from sklearn import datasets
+
+from uqcore import WORLDS
+
+UPLOAD = "upload"
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A user's file."""
+
+    name: str
+    content: bytes
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256(self.content).hexdigest()
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    story: str
+    target: str
+    content: Callable[[], bytes]
+
+
+def _shipped(name: str) -> Callable[[], bytes]:
+    package = Path(__file__).parents[1]
+    # The folder is inside the package once installed, and beside it in a clone.
+    folder = package if (package / "sample_data").is_dir() else package.parent
+    return (folder / "sample_data" / name).read_bytes
+
+
+def _bundled(name: str, target: str) -> Callable[[], bytes]:
+    def content() -> bytes:
+        bunch = getattr(datasets, f"load_{name}")(as_frame=True)
+        table = bunch.data.assign(**{target: bunch.target_names[bunch.target]})
+        return table.to_csv(index=False).encode()
+
+    return content
+
+
+SAMPLES = {
+    "penguins": Sample(
+        "Palmer penguins",
+        "Three species, measured by Gorman, Williams and Fraser (2014).",
+        "species",
+        _shipped("penguins.csv"),
+    ),
+    "iris": Sample(
+        "Iris", "Fisher's flowers: two species overlap.", "species", _bundled("iris", "species")
+    ),
+    "wine": Sample(
+        "Wine", "Three cultivars, 13 measurements.", "cultivar", _bundled("wine", "cultivar")
+    ),
+    "breast-cancer": Sample(
+        "Breast cancer",
+        "Wisconsin biopsies, 30 measurements of cell nuclei.",
+        "diagnosis",
+        _bundled("breast_cancer", "diagnosis"),
+    ),
+    "churn": Sample(
+        "Customer churn",
+        "Synthetic customers, with gaps and with outcomes not yet known.",
+        "outcome",
+        _shipped("churn.csv"),
+    ),
+    "deliveries": Sample(
+        "Delivery times (regression)",
+        "Synthetic deliveries, harder to time at rush hour.",
+        "minutes",
+        _shipped("deliveries.csv"),
+    ),
+}
+BUILT_IN = WORLDS | SAMPLES

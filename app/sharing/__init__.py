@@ -1,0 +1,1 @@
+"""What leaves the app: scored rows, a script and a report."""

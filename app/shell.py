@@ -1,0 +1,80 @@
+"""The frame around every page: settings of the process, navigation, sidebar and address."""
+
+import gc
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+from uqcore import InputError
+
+from .maps import wire
+from .scenes.formats import from_link, to_link
+from .scenes.scene import Scene
+from .scenes.sources import UPLOAD, Upload
+from .scenes.workspace import Workspace
+from .ui import drawings
+from .ui.sidebar import sidebar
+from .ui.widgets import literal, workspace
+
+_HERE = Path(__file__).parent
+_PAGES = {
+    "explore": ("Explore", "blur_on"),
+    #    "learn": ("Learn", "school"),
+    #    "rows": ("Check rows", "table_rows"),
+    #    "compare": ("Compare", "compare"),
+    #    "decide": ("Decide", "alt_route"),
+    #    "share": ("Share", "ios_share"),
+}
+_VIEWS = {name: import_module(f".views.{name}", __package__) for name in _PAGES}
+
+
+@cache
+def _styles() -> str:
+    """Also sets up the process, as it runs just once."""
+    threadpool_limits(1, "blas")  # visitors are threads already
+    gc.freeze()  # or the collection after each rerun walks every imported module
+    page = (_HERE / "ui" / "page.css").read_text(encoding="utf-8")
+    return f"<style>{page}{wire.source('drawings.css')}</style>"
+
+
+def _first_workspace(arguments: list[str]) -> Workspace:
+    """The address's scene, or else the file and target that the command line named."""
+    ws = Workspace()
+    try:
+        scene = from_link(st.query_params.to_dict())
+    except InputError as error:
+        scene, ws.problem = Scene(), str(error)
+    if arguments and "source" not in st.query_params and not ws.problem:
+        path, *target = arguments
+        scene = scene.on(UPLOAD).aimed_at(target=target[0] if target else None)
+        with st.spinner("Reading the file…", show_time=True):
+            ws.open(scene, Upload(Path(path).name, Path(path).read_bytes()))
+    elif scene != ws.scene:
+        ws.open(scene)
+    return ws
+
+
+def run(arguments: list[str]) -> None:
+    icon = str(_HERE / "ui" / "icon.svg")
+    st.set_page_config(page_title="Uncertainty Explorer", page_icon=icon, layout="wide")
+    st.html(_styles())
+    if "workspace" not in st.session_state:
+        drawings.register()
+        st.session_state["workspace"] = _first_workspace(arguments)
+    pages = {
+        name: st.Page(_VIEWS[name].page, title=title, icon=f":material/{symbol}:", url_path=name)
+        for name, (title, symbol) in _PAGES.items()
+    }
+    pages["learn"] = pages["explore"]
+    st.session_state["pages"] = pages
+    page = st.navigation([pages["explore"]], position="top")
+    ws = workspace()
+    sidebar(ws)
+    try:
+        page.run()
+    except InputError as error:
+        st.info(literal(error))
+    drawings.show_address(to_link(ws.scene)[0], "address")

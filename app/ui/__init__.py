@@ -1,0 +1,1 @@
+"""What the pages share: one visitor's workspace, and widgets bound to its scene."""

@@ -1,0 +1,67 @@
+"""Mounts boards and charts as Streamlit components."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+from ..maps import wire
+from ..scenes.edits import can_paint
+from ..scenes.workspace import Workspace
+
+_ADDRESS = """
+export default ({ data }) => history.replaceState(history.state, "", location.pathname + data.query);
+"""
+
+
+def register() -> None:
+    """Once for each session. The only use of the first call is to have Plotly's folder served."""
+    served = declare_component("plotly", path=wire.plotly_folder())
+    mounts: dict[str, Any] = {"plotly": f"component/{served.name}/plotly.min.js"}
+    for name, scripts in (("Board", wire.BOARD_SCRIPTS), ("Chart", wire.CHART_SCRIPTS)):
+        script = wire.source(*scripts, "mount.js")
+        script += f"\nexport default (component) => mount({name}, component);"
+        mounts[name] = st.components.v2.component(f"uq_{name}", js=script, isolate_styles=False)
+    mounts["address"] = st.components.v2.component("uq_address", js=_ADDRESS + "\n//")
+    st.session_state["mounts"] = mounts
+
+
+def _mount(name: str, content: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
+    mounts = st.session_state["mounts"]
+    data = wire.pack(content | {"plotly": mounts["plotly"]})
+    mounts[name](data=data, key=key, on_message_change=on_message)
+
+
+def _message(key: str) -> Any:
+    return st.session_state.get(key, {}).get("message")
+
+
+def receive_edits(ws: Workspace, key: str) -> None:
+    """Call before reading the scene: it applies what was done on the board of that key."""
+    ws.receive(_message(key))
+
+
+def show_board(ws: Workspace, board: dict[str, Any], key: str, editable: bool = False) -> None:
+    state = {"frame": ws.frame(), "done": ws.done}
+    if editable:
+        state |= {
+            "tools": ["paint", "erase"] if can_paint(ws.stage) else ["erase"],
+            "canUndo": bool(ws.history),
+            "blank": ws.scene.blank,
+        }
+    _mount("Board", board | state, key, lambda: None)
+
+
+def show_chart(
+    figure: dict[str, Any], key: str, on_pick: Callable[[list[int]], None] | None = None
+) -> None:
+    _mount("Chart", figure, key, lambda: on_pick(_message(key) or []) if on_pick else None)
+
+
+def show_address(parameters: dict[str, str], key: str) -> None:
+    """Rewrites the address bar in place. ``st.query_params`` would fill the Back button's list."""
+    data = {"query": f"?{urlencode(parameters)}" if parameters else "", "page": st.context.url}
+    with st.container(key=f"hidden_{key}"):
+        st.session_state["mounts"]["address"](data=data, key=key)

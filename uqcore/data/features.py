@@ -1,0 +1,88 @@
+"""What the model is shown: the data's own columns, columns derived from them, and pure noise."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+
+from ..errors import InputError
+from .dataset import Dataset
+from .encoding import Encoder, as_numbers, is_category
+
+#: For each kind: how many columns it takes, its name, and its value from standardised columns.
+DERIVED = {
+    "square": (1, "{}²", np.square),
+    "product": (2, "{} × {}", np.multiply),
+    "sine": (1, "sin({})", lambda z: np.sin(2 * z)),
+}
+_RANKING_ROWS = 2_000
+
+
+class Feature(NamedTuple):
+    """``kind`` is "column", "noise" or a key of ``DERIVED``. Noise names a column of its own."""
+
+    kind: str
+    columns: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        pattern = DERIVED[self.kind][1] if self.kind in DERIVED else "{}"
+        return pattern.format(*self.columns)
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    return unused_name(f"{name}′", taken) if name in taken else name
+
+
+def add_noise(X: pd.DataFrame, features: Sequence[Feature], seed: int = 0) -> pd.DataFrame:
+    """``X`` with the standard normal columns that the noise features name."""
+    X = X.copy(deep=False)
+    for name in (feature.name for feature in features if feature.kind == "noise"):
+        X[name] = np.random.default_rng([seed, crc32(name.encode())]).normal(size=len(X))
+    return X
+
+
+class FeatureSet:
+    """Turns rows into a model's input.
+
+    Derived features are made of columns standardised on ``rows``, so units and offsets drop out.
+    """
+
+    def __init__(self, features: Sequence[Feature], rows: pd.DataFrame) -> None:
+        self.features = tuple(features)
+        used = {column for feature in features for column in feature.columns}
+        if unknown := used - set(rows.columns):
+            raise InputError(f"The data has no usable column {min(unknown)!r}.")
+        #: The columns that the features are made of.
+        self.inputs = [column for column in rows.columns if column in used]
+        self.derived = [feature for feature in features if feature.kind in DERIVED]
+        self._scales = {}
+        for column in {column for feature in self.derived for column in feature.columns}:
+            if is_category(rows[column]):
+                raise InputError(f"Column {column!r} holds categories; nothing derives from them.")
+            numbers = pd.Series(as_numbers(rows[column]))
+            self._scales[column] = numbers.mean(), numbers.std(ddof=0) or 1.0
+
+    def __call__(self, rows: pd.DataFrame) -> pd.DataFrame:
+        X = rows[[feature.name for feature in self.features if feature.kind not in DERIVED]]
+        for feature in self.derived:
+            standard = [
+                (as_numbers(rows[column]) - self._scales[column][0]) / self._scales[column][1]
+                for column in feature.columns
+            ]
+            X[unused_name(feature.name, X.columns)] = DERIVED[feature.kind][2](*standard)
+        return X
+
+
+def by_information(data: Dataset) -> list[str]:
+    """The columns, the most informative about the target first, by a forest's importances."""
+    X = data.X.sample(min(len(data.X), _RANKING_ROWS), random_state=0)
+    encoder = Encoder(X)
+    kind = ExtraTreesClassifier if data.task == "classification" else ExtraTreesRegressor
+    forest = kind(40, min_samples_leaf=3, max_features=min(1.0, 12 / X.shape[1]), random_state=0)
+    forest.fit(encoder.transform(X), data.y[X.index])
+    importance = np.bincount(encoder.sources, forest.feature_importances_)
+    return list(X.columns[np.argsort(-importance, kind="stable")])
