@@ -11,6 +11,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 import uqcore as uq
+from uqcore.blocks import single_threaded_blas
 from uqcore.data.encoding import Encoder
 from uqcore.measures.entropy import entropy_parts
 from uqcore.models.mlp import BATCH_ROWS, LEARNING_RATE
@@ -32,7 +33,7 @@ def networks() -> Pair:
     """Fit ten 32 × 32 networks for 400 Adam steps of 64 rows, and draw a 200 × 200 entropy map.
 
     The 320 rows make five full batches, so that both sides take exactly the same number of steps.
-    Both work in float32.
+    Both work in float32, and with one BLAS thread, which is the faster for matrices this small.
     """
     X, y = _moons(5 * BATCH_ROWS)
     xs, ys, cells = _plane(200)
@@ -71,10 +72,12 @@ def networks() -> Pair:
     our_loss = log_loss(y_test, fit_ours().predict_proba(X_test))
     peer_loss = log_loss(y_test, fit_peer()(X_test).mean(axis=0))
     assert our_loss < 1.1 * peer_loss, (our_loss, peer_loss)
-    return (
-        lambda: uq.uncertainty_map(fit_ours(), xs, ys),
-        lambda: entropy_parts(fit_peer()(cells), np.full(members, 1 / members)),
-    )
+
+    def peer() -> uq.Uncertainty:
+        with single_threaded_blas():
+            return entropy_parts(fit_peer()(cells), np.full(members, 1 / members))
+
+    return lambda: uq.uncertainty_map(fit_ours(), xs, ys), peer
 
 
 def parzen_likelihood(side: int = 200) -> Pair:

@@ -60,7 +60,7 @@ class _Networks(Ensemble):
 
     def _plan(self, rows: int, features: int) -> dict[str, Any]:
         widths = list(np.atleast_1d(self.hidden))
-        if not widths or not all(isinstance(width, Integral) and width > 0 for width in widths):
+        if not widths or not all(isinstance(w, Integral) and int(w) > 0 for w in widths):
             raise InputError(f"hidden lists each layer's units, as (32, 32), not {self.hidden!r}.")
         steps = min(max(400, round(20 * rows**0.5)), 2_000) if self.steps is None else self.steps
         check_number("steps", steps, at_least=1, whole=True)
@@ -78,8 +78,8 @@ class _Networks(Ensemble):
         raise NotImplementedError
 
     def _members(self, Z: Array, dtype: type = np.float64) -> Array:
-        layers = [layer.astype(dtype, copy=False) for layer in self.layers_]
-        inputs = np.ascontiguousarray(mlp.with_ones(Z).T[None], dtype)
+        layers: list[Array] = [layer.astype(dtype, copy=False) for layer in self.layers_]
+        inputs: Array = np.ascontiguousarray(mlp.with_ones(Z).T[None], dtype)
         step = max(16, _BLOCK_UNITS // (self.n_members * max(w.shape[1] for w in layers)))
         outputs = [
             mlp.forward(layers, inputs[..., start : start + step])[-1]
@@ -127,7 +127,7 @@ class _Dropout(_Networks):
         return 1, layer.shape[2]
 
     def _masks(self, layers: Sequence[Array], count: int, rng: np.random.Generator) -> list[Array]:
-        masks = [np.ones((1, 1, 1), np.float32)]
+        masks: list[Array] = [np.ones((1, 1, 1), np.float32)]
         for layer in layers[1:]:
             kept = rng.random((count, *self._mask_shape(layer)), np.float32) >= self.rate
             masks.append(kept / np.float32(1 - self.rate))
@@ -140,7 +140,8 @@ class _Dropout(_Networks):
         def masks(layers: Sequence[Array]) -> list[Array]:
             return self._masks(layers, _MASKS_A_STEP, rng)
 
-        plan = self._plan(*Z.shape) | {"networks": 1, "masks": masks, "rng": rng}
+        plan = self._plan(*Z.shape)
+        plan |= {"networks": 1, "masks": masks, "rng": rng}
         layers, ends = mlp.train(Z, y, loss, **plan)
         if plan["held_out"]:  # no other network has learnt those rows, so start again with them
             plan |= {"held_out": 0, "steps": int(ends[0])}

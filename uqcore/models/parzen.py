@@ -38,7 +38,7 @@ class ParzenClassifier(Classifier):
 
     def __init__(
         self,
-        n_members: int = 64,
+        n_members: int = 32,
         *,
         width: float | None = None,
         weighting: str = "equal",

@@ -7,9 +7,17 @@ from scipy.optimize import minimize
 from scipy.special import entr, logsumexp, softmax
 
 from uqcore import MEASURES, InputError, decompose
+from uqcore.blocks import single_threaded_blas
 from uqcore.measures.credal import credal_outline
 
 CREDAL = ["levi", "levi-hartley", "gs"]
+
+
+@pytest.fixture(autouse=True)
+def one_blas_thread():
+    """The references work on tiny matrices, which BLAS's threads slow down many times over."""
+    with single_threaded_blas():
+        yield
 
 
 def bits(p):

@@ -6,10 +6,18 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 import uqcore as uq
+from uqcore.blocks import single_threaded_blas
 from uqcore.models import linear
 
 MOONS = uq.WORLDS["moons"].sample(100)
 PROBE = 2 * np.random.default_rng(0).normal(size=(6, 2))
+
+
+@pytest.fixture(autouse=True)
+def one_blas_thread():
+    """The references work on tiny matrices, which BLAS's threads slow down many times over."""
+    with single_threaded_blas():
+        yield
 
 
 def design(model, X):
