@@ -14,7 +14,7 @@ from .trimming import unique_names
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[^,\s]+")
-_CELL = re.compile(rf"{_QUOTED}|%.*|[^,\s][^,]*")
+_CELL = re.compile(rf"{_QUOTED}|%.*|[^,\s](?:(?!\s%)[^,])*")
 _KINDS = {"numeric": "number", "real": "number", "integer": "number", "date": "", "string": ""}
 
 

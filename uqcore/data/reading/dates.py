@@ -17,7 +17,7 @@ _MONTHS = (
 _TIME = r"((?:[ T]|, )\d\d?:\d\d.*)?$"
 _YEAR_FIRST = rf"^(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}"
 _YEAR_LAST = rf"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}|\d\d){_TIME}"
-_VERSION = r"^(\d[-.]\d+|\d+[-.]\d)[-.]\d\d$"  # 1.2.10 is no date, 01.02.10 is
+_VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"  # 1.2.10 is no date, 01.02.10 is
 _NAMED = r"(?i)^(\d\d?\w{0,2}\.?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d\d"
 
 

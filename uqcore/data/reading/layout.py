@@ -120,7 +120,7 @@ class _Body:
             return 2 * self._recurring(row) < sum(map(bool, row))
         if names >= values:
             # One stray word over numbers, beside words that the data has too, is data.
-            return names > self._recurring(row) or names > 1
+            return not values or names > min(1, self._recurring(row))
         counting = sum(map(_counts_up, self.rows))
         return _counts_up(row) and 2 * counting < len(self.rows) and self._recurring(row) <= 1
 
@@ -136,11 +136,11 @@ class _Body:
         names, values = self._votes(row)
         if row[0].startswith(("#", "//", "```")) and len(row) != self.width:
             return True
-        if len(row) >= self.width and values and not names:
+        if len(row) >= self.width and not names and (values or self._recurring(row)):
             return False
         if cells == 1 and self.used == 2:
             return bool(row[0])  # else a header over row names and one column
-        return 2 * cells <= self.used and (len(row) != self.width or cells == 1 or not values)
+        return 2 * cells <= self.used and (len(row) != self.width or cells == 1)
 
     def is_names(self, row: Row) -> bool:
         names, values = self._votes(row)
@@ -168,10 +168,10 @@ def _start(rows: list[Row], filled: list[int], body: _Body) -> int:
     for i in later[:12]:
         data = [rows[j] for j in later if j > i][:20]
         if data and rows[i] != rows[start] and _Body(data).is_names(rows[i]):
-            after_gap = i - 1 not in filled and (i > later[0] or not body.is_names(rows[start]))
+            after_gap = i - 1 not in filled
             if _distinct(rows[i]) + after_gap > _distinct(rows[start]):
                 start = i
-        elif sum(map(bool, rows[i])) > 2 or i > start + 5:
+        elif sum(map(bool, rows[i])) > max(2, body.used / 2):
             break
     return start
 

@@ -44,12 +44,17 @@ def matches(cells: pa.ChunkedArray, pattern: str) -> Array:
 
 
 def parse_numbers(cells: pa.ChunkedArray) -> Numbers:
+    start = pc.utf8_trim_whitespace(cells[:1000])
+    telling = start.filter(~matches(start, _EITHER))
     if (plain := _plain(cells)) is not None:
-        start = pc.utf8_trim_whitespace(cells[:1000])
-        if np.any(matches(start, r"\.") & ~matches(start, _EITHER)):
+        if _holds(telling, "."):
             return Numbers(plain, plain, ".")
-        if not pc.any(pc.match_substring(cells, ".")).as_py():
+        if not _holds(cells, "."):
             return Numbers(plain, plain)
+    elif _holds(telling, ",") and not _holds(cells, "."):
+        plain = _plain(pc.replace_substring(cells, ",", "."))
+        if plain is not None:
+            return Numbers(np.broadcast_to(np.nan, len(plain)), plain, ",")
 
     bare, unit = _undressed(pc.utf8_trim_whitespace(cells))
     point = _floats(bare, matches(bare, _WITH_POINT), ",", ".")
@@ -59,6 +64,10 @@ def parse_numbers(cells: pa.ChunkedArray) -> Numbers:
     mark = "," if only_comma > only_point else "." if only_point else None
     either = np.flatnonzero(matches(bare, _EITHER))
     return Numbers(point, comma, mark, bare[either[0]].as_py() if len(either) else None, unit)
+
+
+def _holds(cells: pa.ChunkedArray, text: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, text)).as_py())
 
 
 def _plain(cells: pa.ChunkedArray) -> Array | None:

@@ -1,9 +1,7 @@
 """Delimited text to columns of cells."""
 
-import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -14,7 +12,8 @@ from charset_normalizer import from_bytes
 
 from ...errors import InputError
 from ..words import counted
-from .layout import HEAD_ROWS, VALUE, Row, find_layout, look
+from .delimiters import ALIGNED, DELIMITERS, guess_delimiter, is_aligned, records, stated
+from .layout import HEAD_ROWS, Row, find_layout
 from .limits import check_shape
 from .options import Grid, ReadOptions
 from .trimming import trimmed
@@ -23,17 +22,21 @@ NOT_A_TABLE = (
     "This file is not a table in a known format; save it as CSV (UTF-8), Excel, Parquet or ARFF."
 )
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
-# In order of preference: a comma may well be a decimal mark, a semicolon may not.
-_DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", " ": "spaces", ",": "commas"}
 _DOCUMENT = re.compile(rb'(?i)\s*(\{\s*"[^"]*"\s*:|\[\s*[\[{]|<(!doctype|html|\?xml|table)|%PDF-)')
 _END = "\x03end"  # a line of our own, which goes missing if a quotation mark is left open
 
 
 def as_utf8(data: bytes) -> tuple[bytes, str]:
     """The same text in UTF-8, and the name of the encoding that it had."""
-    # Tables are mostly digits and punctuation, which the default threshold rejects as noise.
+    # Digits and punctuation mislead the library's scores for prose, so it gets next to nothing
+    # to score. It then takes the first encoding in which the whole file is valid.
     match = from_bytes(
-        data, cp_isolation=list(_ENCODINGS), threshold=100, preemptive_behaviour=False
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=list(_ENCODINGS),
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise InputError(NOT_A_TABLE)
@@ -55,11 +58,13 @@ def read_text(data: bytes, options: ReadOptions) -> Grid:
         raise InputError(NOT_A_TABLE)
     skip = min(options.skip_lines or 0, len(data))
     lines = list(islice(_within(lines_of(data), 4_000_000), skip + 5 * HEAD_ROWS))
-    delimiter = options.delimiter or _guess_delimiter(lines[skip:][:HEAD_ROWS])
+    sample = lines[skip:][:HEAD_ROWS]
+    delimiter = options.delimiter or guess_delimiter(sample)
+    gap = ALIGNED if delimiter == " " and is_aligned(sample) else delimiter
 
     head, ends = [], [0]
-    for end, row in islice(_records(lines, delimiter), skip + HEAD_ROWS):
-        head.append([] if end == 1 and _stated(lines[0]) else row)
+    for end, row in islice(records(lines, gap), skip + HEAD_ROWS):
+        head.append([] if end == 1 and stated(lines[0]) else row)
         ends.append(end)
     layout = find_layout(head, options)
     above = ends[layout.first]
@@ -67,11 +72,11 @@ def read_text(data: bytes, options: ReadOptions) -> Grid:
 
     notes = list(layout.notes)
     if layout.width > 1:
-        notes.insert(0, f"Cells are separated by {_DELIMITERS.get(delimiter, repr(delimiter))}.")
+        notes.insert(0, f"Cells are separated by {DELIMITERS.get(delimiter, repr(delimiter))}.")
     columns = _split_quickly(data, offset, delimiter, layout.width)
     if columns is None:
         rest = chain(islice(lines_of(data), above, None), [_END])
-        columns = _split_patiently(_records(rest, delimiter, above), above, layout.width, notes)
+        columns = _split_patiently(records(rest, gap, above), above, layout.width, notes)
     used = replace(
         options,
         sheet=None,
@@ -90,69 +95,13 @@ def _within(lines: Iterable[str], characters: int) -> Iterator[str]:
             return
 
 
-def _stated(line: str) -> str | None:
-    """The delimiter in a first line such as ``sep=;``, which Excel understands."""
-    match = re.fullmatch(r'"?sep=([\t !#-~])"?\W*', line.rstrip("\r\n"))
-    return match[1] if match else None
-
-
-def _records(lines: Iterable[str], delimiter: str, above: int = 0) -> Iterator[tuple[int, Row]]:
-    """Each row, after the number of the line that it ends on."""
-    if delimiter == " ":
-        lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    end = above
-    try:
-        for row in reader:
-            end = above + reader.line_num
-            yield end, row
-    except csv.Error as error:
-        raise InputError(
-            f"A cell on line {end + 1:,} does not end; check the quotation marks there."
-        ) from error
-
-
-def _guess_delimiter(lines: list[str]) -> str:
-    """The delimiter that gives the most lines the same number of cells."""
-    if lines and (stated := _stated(lines[0])):
-        return stated
-    lines = [line for line in lines if line.strip()]
-    lines = [line for line in lines if not line.startswith(("#", "```"))] or lines
-    if len(lines) > 1 and not re.search(r"[,;|\t]", lines[0]):
-        numbers = [re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in lines[1:]]
-        if all(numbers) and any("," in line for line in lines):
-            return ";"  # one column with decimal commas
-    scores = {delimiter: _regularity(lines, delimiter) for delimiter in _DELIMITERS}
-    best = max(scores, key=lambda delimiter: scores[delimiter])
-    return best if scores[best] > 0 else ","
-
-
-def _regularity(lines: list[str], delimiter: str) -> float:
-    try:
-        rows = [row for _, row in _records(lines, delimiter)]
-    except InputError:
-        return 0
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0
-    width, count = widths.most_common(1)[0]
-    share = count / len(lines)
-    if delimiter != " ":
-        return share if widths.total() >= 0.3 * len(rows) else 0
-    # Spaces also stand between words, so they have more to prove.
-    cells = [cell for row in rows[-10:] for cell in row[:50]]
-    if share < 0.5 or (len(rows[0]) == 1 and width == 2 and VALUE not in map(look, cells)):
-        return 0
-    if any(re.search(r"[;|]|,(?!\d+$)|[^-\d.].*,|,.*,", cell) for cell in cells):
-        return share / 10
-    return share
-
-
 def _split_quickly(
     data: bytes, offset: int, delimiter: str, width: int
 ) -> list[pa.ChunkedArray] | None:
     """Arrow's parser, or None for what it cannot do: uneven rows, and padding before quotes."""
     quotes = data.count(b'"', offset)
+    if not quotes:
+        check_shape(data.count(b"\n", offset), width)
     if delimiter == " " or quotes % 2 or (quotes and f'{delimiter} "'.encode() in data):
         return None
     names = [str(i) for i in range(width)]
@@ -175,13 +124,13 @@ def _split_quickly(
 
 
 def _split_patiently(
-    records: Iterator[tuple[int, Row]], line: int, width: int, notes: list[str]
+    rows: Iterator[tuple[int, Row]], line: int, width: int, notes: list[str]
 ) -> list[pa.ChunkedArray]:
     """Short rows are filled up. A long one is refused, as its cells may be under wrong names."""
     short: list[int] = []
 
     def even(line: int) -> Iterator[Row]:
-        for end, row in records:
+        for end, row in rows:
             if row and row[-1].rstrip().endswith(_END):
                 if row == [_END]:
                     return

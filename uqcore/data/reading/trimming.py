@@ -70,9 +70,9 @@ def trimmed(
     for position, name in enumerate(header):
         column = columns.pop(0)
         column = column if keep.all() else column.filter(keep)
-        # Without a header only the margins go, so that the columns between keep their numbers.
-        margin = layout.header or not kept or all(map(_is_blank, columns))
-        if not name and margin and _is_blank(column):
+        # Without a header a column is known by its place, so only what trails many rows can go.
+        spare = layout.header or (len(column) >= 10 and all(map(_is_blank, columns)))
+        if not name and spare and _is_blank(column):
             continue
         names.append(name if layout.header else str(len(names)))
         kept[position] = column

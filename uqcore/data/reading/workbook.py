@@ -8,7 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from ...errors import InputError
 from ..words import listed, quoted
@@ -37,11 +43,11 @@ def read_workbook(data: bytes, options: ReadOptions) -> Grid:
         candidates = [options.sheet] if options.sheet is not None else shown or sheets
         if not candidates:
             raise InputError(NO_ROWS)
-        loaded = map(book.get_sheet_by_name, candidates)
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
         sheet = max(loaded, key=lambda s: (s.width > 1, s.height * s.width))
         check_shape(sheet.height - 1, sheet.width)
         top = sheet.start[0] if sheet.start else 0
-        rows: list[list[Any]] = [[]] * top + sheet.to_python()
+        rows: list[list[Any]] = [[]] * top + sheet.to_python(preserve_errors=True)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
         raise InputError(
             "This file is not a workbook, or is damaged or locked with a password; unpack or "
@@ -94,6 +100,8 @@ def _extent(pattern: re.Pattern[bytes], xml: bytes) -> tuple[int, int]:
 def _text(cell: Any) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
+    if isinstance(cell, CellError):
+        return cell.value
     return str(cell).upper() if isinstance(cell, bool) else str(cell)
 
 
