@@ -63,14 +63,14 @@ MODELS: dict[str, Family] = {
     "dropout": Family(
         "Dropout",
         "Each member is the same network with some of its units switched off.",
-        "The dropout rate sets its epistemic part, which hardly shrinks with more rows.",
+        "The dropout rate sets its epistemic part, which shrinks only slowly with more rows.",
         DropoutClassifier,
         DropoutRegressor,
     ),
     "dropconnect": Family(
         "DropConnect",
         "Each member is the same network with some of its weights switched off.",
-        "Its members differ along the class boundary whatever the rows, and agree far from them.",
+        "Its members agree even after few rows, and are sure together far from the data.",
         DropConnectClassifier,
         DropConnectRegressor,
     ),
