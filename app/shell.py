@@ -17,16 +17,16 @@ from .scenes.sources import UPLOAD, Upload
 from .scenes.workspace import Workspace
 from .ui import drawings
 from .ui.sidebar import sidebar
-from .ui.widgets import literal, workspace
+from .ui.widgets import explained, workspace
 
 _HERE = Path(__file__).parent
 _PAGES = {
     "explore": ("Explore", "blur_on"),
-    #    "learn": ("Learn", "school"),
-    #    "rows": ("Check rows", "table_rows"),
-    #    "compare": ("Compare", "compare"),
-    #    "decide": ("Decide", "alt_route"),
-    #    "share": ("Share", "ios_share"),
+    "learn": ("Learn", "school"),
+    "rows": ("Check rows", "table_rows"),
+    "compare": ("Compare", "compare"),
+    "decide": ("Decide", "alt_route"),
+    "share": ("Share", "ios_share"),
 }
 _VIEWS = {name: import_module(f".views.{name}", __package__) for name in _PAGES}
 
@@ -68,13 +68,16 @@ def run(arguments: list[str]) -> None:
         name: st.Page(_VIEWS[name].page, title=title, icon=f":material/{symbol}:", url_path=name)
         for name, (title, symbol) in _PAGES.items()
     }
-    pages["learn"] = pages["explore"]
     st.session_state["pages"] = pages
-    page = st.navigation([pages["explore"]], position="top")
+    page = st.navigation(list(pages.values()), position="top")
     ws = workspace()
-    sidebar(ws)
-    try:
+    teaching = page is pages["learn"]
+    if not teaching:
+        sidebar(ws)
+    st.session_state["unfinished"] = False
+    with explained():
         page.run()
-    except InputError as error:
-        st.info(literal(error))
-    drawings.show_address(to_link(ws.scene)[0], "address")
+    place = _VIEWS["learn"].place() if teaching else {}
+    drawings.show_address(place | to_link(ws.scene)[0], "address")
+    if st.session_state["unfinished"]:
+        st.rerun()

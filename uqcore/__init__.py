@@ -1,11 +1,13 @@
 """Aleatoric and epistemic uncertainty: arrays and tables in, arrays and tables out."""
 
+from .data.reading import read_table
 from .data.worlds import WORLDS
 from .errors import InputError
+from .evaluation import accuracy_rejection
 from .maps import uncertainty_map
 from .measures import MEASURES, decompose, decompose_regression
 from .measures.likelihood import relative_likelihood
-from .models import MODELS, make_model
+from .models import MODELS, decompose_ensemble, make_model
 from .results import Assessment, Uncertainty
 
 __all__ = [
@@ -15,9 +17,12 @@ __all__ = [
     "Assessment",
     "InputError",
     "Uncertainty",
+    "accuracy_rejection",
     "decompose",
+    "decompose_ensemble",
     "decompose_regression",
     "make_model",
+    "read_table",
     "relative_likelihood",
     "uncertainty_map",
 ]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 from sklearn.decomposition import PCA
 
 from .data.encoding import MAX_CATEGORIES, as_labels, as_numbers, from_numbers, is_category, is_date
@@ -45,9 +46,12 @@ class Axis:
         )
         return np.where(level < 0, np.nan, level + 0.7 * (scatter - 0.5))
 
+    def level(self, coordinates: Array | float) -> Any:
+        return np.rint(np.clip(coordinates, 0, len(self.levels) - 1)).astype(int)
+
     def values(self, coordinates: Array) -> Any:
         if self.levels:
-            return np.take(self.levels, np.rint(coordinates).astype(int), mode="clip")
+            return np.take(self.levels, self.level(coordinates))
         return from_numbers(coordinates + self._origin, self._like)
 
     def extent(self, coordinates: Array) -> tuple[float, float]:
@@ -167,6 +171,18 @@ class Plane:
                     mean /= everyone if known.all() else total(known)
                 typical[name] = from_numbers(mean, column)
         return typical
+
+
+def hot_spot(places: Array, values: Array) -> Array | None:
+    """The centre of the neighbourhood, a twentieth of the rows, whose mean value is highest."""
+    placed = ~np.isnan(places).any(axis=1)
+    if not placed.any():
+        return None
+    places, values = places[placed], values[placed]
+    scaled = places / np.where(places.std(axis=0) > 0, places.std(axis=0), 1)
+    count = min(max(len(places) // 20, 5), len(places))
+    near = KDTree(scaled).query(scaled, k=range(1, count + 1))[1]
+    return places[near[values[near].mean(axis=1).argmax()]].mean(axis=0)
 
 
 def middle(rows: pd.DataFrame) -> pd.DataFrame:

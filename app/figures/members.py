@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uqcore import Uncertainty
+from uqcore import Uncertainty, decompose
 from uqcore.data.features import unused_name
 from uqcore.measures.credal import credal_outline
 from uqcore.measures.entropy import average, entropy
@@ -69,6 +69,10 @@ _STEPS = {
 _ANY_MEASURE = (("all the doubt", ""), ("its share of noise", ""), ("its share of ignorance", ""))
 
 
+def _parts(u: Uncertainty) -> tuple[float, float, float]:
+    return u.total.item(), u.aleatoric.item(), u.epistemic.item()
+
+
 @dataclass(frozen=True)
 class Spot:
     """Members' answers, (members, classes) or (members, 2), and what a measure makes of them."""
@@ -77,23 +81,33 @@ class Spot:
     weights: Array
     classes: Sequence[Any]
     measure: str
-    result: Uncertainty
+    total: float
+    aleatoric: float
+    epistemic: float
 
     @classmethod
     def at(cls, stage: Stage, place: Sequence[float]) -> "Spot":
         row = stage.design(stage.plane.rows(*np.reshape(place, (-1, 1))))
         model, measure = stage.model, stage.measure
         members, weights = model.predict_members(row)[:, 0], model.member_weights(measure)
-        return cls(members, weights, stage.classes, measure, model.assess(row, measure))
+        return cls(members, weights, stage.classes, measure, *_parts(model.assess(row, measure)))
+
+    @classmethod
+    def typed(cls, probabilities: Sequence[float]) -> "Spot":
+        """Members given by their probability of A, the first of two classes."""
+        members = np.array([[p, 1 - p] for p in probabilities])
+        weights, found = np.full(len(members), 1 / len(members)), decompose(members[:, None])
+        return cls(members, weights, ("A", "B"), "entropy", *_parts(found))
+
+    @property
+    def mean(self) -> Array:
+        return average(self.members, self.weights)
 
     def steps(self) -> list[tuple[str, float, str, str]]:
         """For each kind: its name, value, explanation and formula."""
         steps = _STEPS.get(self.measure if self.classes else "regression", _ANY_MEASURE)
         kinds = ("total", "aleatoric", "epistemic")
-        return [
-            (kind, float(getattr(self.result, kind)[0]), *step)
-            for kind, step in zip(kinds, steps, strict=True)
-        ]
+        return [(kind, getattr(self, kind), *step) for kind, step in zip(kinds, steps, strict=True)]
 
     def table(self) -> pd.DataFrame:
         """The average row, then the members."""
@@ -113,7 +127,7 @@ class Spot:
         """A simplex for three classes, else a histogram."""
         if len(self.classes) == 3:
             return self._simplex(height)
-        mean = average(self.members, self.weights)
+        mean = self.mean
         column = 0 if not self.classes else 1 if len(self.classes) == 2 else int(mean.argmax())
         values = self.members[:, column]
         shares, edges = np.histogram(
@@ -149,7 +163,7 @@ class Spot:
         dots = {"color": HUES["epistemic"], "size": 7, "opacity": 0.7}
         cross = {"color": HUES["aleatoric"], "size": 12, "symbol": "x"}
         data.append(trace(self.members, mode="markers", marker=dots))
-        data.append(trace(average(self.members, self.weights)[None], mode="markers", marker=cross))
+        data.append(trace(self.mean[None], mode="markers", marker=cross))
         xaxis = {"visible": False, "range": [-0.15, 1.15]}
         yaxis = {"visible": False, "range": [-0.12, 0.98], "scaleanchor": "x"}
         return figure(title, data, "", "", height, xaxis=xaxis, yaxis=yaxis, showlegend=False)

@@ -1,9 +1,15 @@
 """Plain sentences about a stage. They are text, never markup."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from uqcore import MEASURES, MODELS
 from uqcore.data.encoding import is_date
+from uqcore.data.words import counted, quoted
+from uqcore.evaluation import Abstention
+from uqcore.evaluation.scores import worded
+from uqcore.planes import hot_spot
 
 from ..scenes.scene import VARIANTS
 from ..scenes.stage import Stage
@@ -67,14 +73,53 @@ def headline(stage: Stage) -> str:
     )
 
 
+def fitted_on(stage: Stage) -> str:
+    rows, used = len(stage.X), stage.model.n_rows_
+    sample = f"a random {used:,} of " if used < rows else ""
+    return f"{model_name(stage)} on {sample}{counted(rows, 'row')}."
+
+
+def reading_notes(stage: Stage) -> list[str]:
+    """Everything that was guessed, changed or set aside between the file and the model."""
+    aside = [f"Set aside {quoted(name)}: {why}." for name, why in stage.table.set_aside.items()]
+    return [*stage.reading.notes, *stage.table.notes, *aside]
+
+
+def place(stage: Stage, coordinates: Iterable[float]) -> str:
+    return ", ".join(
+        f"{axis.title} = {axis.ticks[axis.level(at)] if axis.levels else number(at)}"
+        for axis, at in zip(stage.plane.axes, coordinates, strict=True)
+    )
+
+
+def whereabouts(stage: Stage) -> str:
+    """Where on the map the noisiest rows lie, and the least familiar ones."""
+    rows = stage.rows.X.loc[stage.drawn]
+    places = stage.plane.place(rows)
+    found = stage.model.assess(stage.design(rows), stage.measure)
+    noise, ignorance = (hot_spot(places, doubt) for doubt in (found.aleatoric, found.epistemic))
+    if noise is None or ignorance is None:
+        return ""
+    return (
+        f"Among the rows, noise is greatest around {place(stage, noise)}, and ignorance around "
+        f"{place(stage, ignorance)}."
+    )
+
+
+def range_of(stage: Stage, found: Abstention) -> str:
+    low, high = found.after.low, found.after.high
+    if pd.isna(low):
+        return ""
+    return f"In most splits it is {worded(low, stage.task)} to {worded(high, stage.task)}."
+
+
 def caption(stage: Stage) -> str:
     """What the map leaves out, holds still or samples."""
-    plane, rows = stage.plane, len(stage.rows.X)
-    notes = [f"{model_name(stage)} on {rows:,} row{'s' * (rows != 1)}."]
-    if rows and stage.model.n_rows_ < rows:
-        notes.append(f"It learnt from a random {stage.model.n_rows_:,} of them.")
-    if len(stage.drawn) < rows:
+    plane, notes = stage.plane, [fitted_on(stage)]
+    if len(stage.drawn) < len(stage.X):
         notes.append(f"A sample of {len(stage.drawn):,} is drawn.")
+    if stage.stride > 1:
+        notes.append(f"Means are over one row in {stage.stride:,}.")
     if plane.held.shape[1]:
         where = "" if stage.held_row is None else f" at row {stage.held_row + 1}"
         values = [f"{name} = {_cell(column)}" for name, column in plane.held.items()]

@@ -64,6 +64,7 @@ class Board {
     const crowd = Math.max(150, this.data.points.row.length);
     const size = (4.2 * (150 / crowd) ** 0.3 * Math.min(this.panels[0].width, 420) ** 0.5) / 17;
     this.sprites = this.marks.map((mark) => sprite(mark, size));
+    this.sprites[DOT] = sprite(PLAIN_MARK, 1.6);
     this.draw();
     return Promise.all(this.panels.map((panel) => panel.drawAxes()));
   }
@@ -175,6 +176,7 @@ class Board {
     plot.onpointerleave = plot.onblur = () => aim(null);
     plot.onkeydown = (event) => {
       const step = STEPS[event.key];
+      if (plot.dataset.pointer) return; // after a click, the arrow keys still turn the slides
       if (!step && event.key !== "Enter") return;
       event.preventDefault();
       event.stopPropagation();

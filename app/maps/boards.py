@@ -15,6 +15,7 @@ from .panels import Panel
 
 Board = dict[str, Any]
 _OUTLINED_MEMBERS = 20
+_DOT = 255
 
 
 def board(
@@ -23,9 +24,13 @@ def board(
     *,
     rows: pd.Index | None = None,
     ringed: Sequence[int] = (),
+    unlabelled: Sequence[int] = (),
     **extras: Any,
 ) -> Board:
-    """``rows`` are drawn in place of the stage's; ``extras`` add headline, caption or columns."""
+    """``rows`` are drawn in place of the stage's, the ``unlabelled`` among them as plain dots.
+
+    ``extras`` may add a ``headline``, a ``caption``, a ``probe``, ``columns`` or ``compact``.
+    """
     index = (stage.drawn if rows is None else rows).union(
         stage.rows.X.index.intersection(list(ringed)), sort=False
     )
@@ -42,6 +47,7 @@ def board(
         "mark": np.maximum(pd.Index(stage.classes).get_indexer(y), 0).astype(np.uint8),
         "ringed": index.isin(ringed).astype(np.uint8),
     }
+    points["mark"][index.isin(unlabelled)] = _DOT
     return {
         "axes": [{"title": axis.title, "ticks": axis.ticks} for axis in stage.plane.axes],
         "window": stage.window,

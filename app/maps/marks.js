@@ -21,6 +21,7 @@ const SHAPES = {
   bowtie: [[-1, -1], [-1, 1], [1, -1], [1, 1]],
 };
 const PLAIN_MARK = { name: "rows", color: "#c7c7cf", symbol: "circle" };
+const DOT = 255; // the mark of a row whose label is not known yet
 const outline = (colour) => (rgb(colour)[1] > 140 ? "#1c1f27" : "#ffffff");
 
 function sprite({ color, symbol }, radius) {

@@ -91,7 +91,7 @@ class Panel {
     return this.board.points().map((point) => {
       const at = this.toPixels(point.x, point.y, ranges);
       if (this.spec.points === "lanes") {
-        const lane = (point.mark + 0.2 + 0.6 * scatter(point.row)) / lanes;
+        const lane = point.mark === DOT ? 0 : (point.mark + 0.2 + 0.6 * scatter(point.row)) / lanes;
         at[1] = this.height * (1 - 0.94 * LANES * lane);
       }
       return { ...point, at };

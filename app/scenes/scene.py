@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from uqcore import MEASURES, MODELS
+from uqcore import MEASURES, MODELS, make_model
 from uqcore.data.editing import Point
 from uqcore.data.features import DERIVED, Feature
 from uqcore.data.reading import ReadOptions
+from uqcore.evaluation import STRATEGIES
 from uqcore.models import BASE_ESTIMATORS
 from uqcore.results import Task
 
@@ -29,6 +30,8 @@ RANGES: dict[str, tuple[Any, Any]] = {
     "review_cost": (0.01, 1e9),
     "coverage": (0.5, 0.99),
     "batch": (1, 500),
+    "turn": (0, 12),
+    "cut": (0.0, 0.9),
 }
 #: For each model that has them: named settings, with a title. The first is the default.
 VARIANTS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
@@ -41,9 +44,7 @@ VARIANTS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
     },
     "bagging": {
         name: (BASE_ESTIMATORS[name].title, {"estimator": name})
-        for name in sorted(
-            BASE_ESTIMATORS, key=lambda n: n != MODELS["bagging"].classifier().estimator
-        )  # type: ignore[attr-defined]
+        for name in dict.fromkeys([make_model("bagging").estimator, *BASE_ESTIMATORS])
     },
 }
 
@@ -125,6 +126,9 @@ class Scene:
     stretch: bool = False
     boundaries: bool = False
 
+    # Checking rows.
+    check: Literal["rows", "quality", "table", "new"] = "rows"
+
     # Comparing.
     comparison: Literal["models", "measures", "gaps"] = "models"
     rival_models: Annotated[tuple[ModelName, ...], Field(max_length=4)] = (
@@ -148,6 +152,10 @@ class Scene:
     error_cost: Annotated[float, _within("error_cost")] = 10.0
     review_cost: Annotated[float, _within("review_cost")] = 2.0
     coverage: Annotated[float, _within("coverage")] = 0.9
+    #: In regression, the goal: the share by which the error should fall.
+    cut: Annotated[float, _within("cut")] = 0.2
+    strategy: Annotated[str, _one_of(STRATEGIES)] = "epistemic"
+    turn: Annotated[int, _within("turn")] = 0
     batch: Annotated[int, _within("batch")] = 20
 
     def on(self, source: str) -> "Scene":

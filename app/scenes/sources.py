@@ -11,6 +11,7 @@ from sklearn import datasets
 from uqcore import WORLDS
 
 UPLOAD = "upload"
+KNOWN_DIGITS = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ def _bundled(name: str, target: str) -> Callable[[], bytes]:
     return content
 
 
+def _digits() -> bytes:
+    bunch = datasets.load_digits(as_frame=True)
+    labelled = (bunch.target < KNOWN_DIGITS) & (bunch.target.index % 4 > 0)
+    return bunch.data.assign(digit=bunch.target.where(labelled)).to_csv(index=False).encode()
+
+
 SAMPLES = {
     "penguins": Sample(
         "Palmer penguins",
@@ -67,6 +74,12 @@ SAMPLES = {
         "Wisconsin biopsies, 30 measurements of cell nuclei.",
         "diagnosis",
         _bundled("breast_cancer", "diagnosis"),
+    ),
+    "digits": Sample(
+        "Handwritten digits",
+        "8 × 8 pixels. The labels of 5 to 9, and of a quarter of the rest, are left blank.",
+        "digit",
+        _digits,
     ),
     "churn": Sample(
         "Customer churn",

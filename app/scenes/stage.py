@@ -116,8 +116,9 @@ class Stage:
 
     @property
     def features(self) -> tuple[Feature, ...]:
-        own = self.scene.features is None
-        return tuple(Feature("column", (c,)) for c in self.table.X) if own else self.scene.features  # type: ignore[return-value]
+        if self.scene.features is not None:
+            return self.scene.features
+        return tuple(Feature("column", (column,)) for column in self.table.X)
 
     def with_noise(self, X: pd.DataFrame) -> pd.DataFrame:
         return add_noise(X, self.features, self.scene.seed)
@@ -129,7 +130,7 @@ class Stage:
 
     @depends_on(BASE)
     def design(self) -> FeatureSet:
-        return FeatureSet(self.features, self.base.X)
+        return FeatureSet(self.features, self.backdrop.X)
 
     @depends_on(ROWS)
     def rows(self) -> Dataset:
@@ -167,8 +168,12 @@ class Stage:
     @depends_on(ASSESS, keep=4)
     def means(self) -> dict[str, float]:
         """Each kind of uncertainty, averaged over the rows."""
-        rows = self.X[:: -(-len(self.X) // _AVERAGED_ROWS)]
-        return averages(self.model.assess(rows, self.measure), self.task)
+        return averages(self.model.assess(self.X[:: self.stride], self.measure), self.task)
+
+    @property
+    def stride(self) -> int:
+        """Of many rows, every so-manieth is enough for a mean."""
+        return -(-len(self.X) // _AVERAGED_ROWS)
 
     @property
     def ceiling(self) -> float:
@@ -183,7 +188,7 @@ class Stage:
 
     @depends_on(BASE)
     def backdrop(self) -> Dataset:
-        """Rows that set the view. A world's do not change with its number of rows or its seed."""
+        """Rows that set the view and the derived features. A world's stay as its rows change."""
         if not self.world:
             return self.base
         sample = self.world.sample(2_000, self.scene.noise)
@@ -240,7 +245,10 @@ class Stage:
 
     @depends_on(MAP, keep=4)
     def map(self) -> Assessment:
-        return plane_map(self.model, self.design, self.plane, self.lines, self.measure)
+        return self.map_of(self.model)
+
+    def map_of(self, model: Any, measure: str | None = None) -> Assessment:
+        return plane_map(model, self.design, self.plane, self.lines, measure or self.measure)
 
     def truth(self, rows: pd.DataFrame) -> Array:
         """A world's truth, given the columns that the features are made of."""

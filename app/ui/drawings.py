@@ -15,6 +15,21 @@ _ADDRESS = """
 export default ({ data }) => history.replaceState(history.state, "", location.pathname + data.query);
 """
 
+# Arrow keys and a clicker's page keys press the lesson's buttons, unless a control is using them.
+_KEYS = """
+const BUTTONS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back" };
+export default () => {
+  document.onkeydown = (event) => {
+    const name = BUTTONS[event.key];
+    const taken = event.target.closest?.("input, textarea, canvas, [role=slider], [role=radio]");
+    if (!name || event.altKey || event.metaKey || (taken && event.key.startsWith("Arrow"))) return;
+    event.preventDefault();
+    document.querySelector(`.st-key-${name} button`)?.click();
+  };
+  return () => { document.onkeydown = null; };
+};
+"""
+
 
 def register() -> None:
     """Once for each session. The only use of the first call is to have Plotly's folder served."""
@@ -25,6 +40,7 @@ def register() -> None:
         script += f"\nexport default (component) => mount({name}, component);"
         mounts[name] = st.components.v2.component(f"uq_{name}", js=script, isolate_styles=False)
     mounts["address"] = st.components.v2.component("uq_address", js=_ADDRESS + "\n//")
+    mounts["keys"] = st.components.v2.component("uq_keys", js=_KEYS)
     st.session_state["mounts"] = mounts
 
 
@@ -58,6 +74,11 @@ def show_chart(
     figure: dict[str, Any], key: str, on_pick: Callable[[list[int]], None] | None = None
 ) -> None:
     _mount("Chart", figure, key, lambda: on_pick(_message(key) or []) if on_pick else None)
+
+
+def listen_to_keys() -> None:
+    with st.container(key="hidden_keys"):
+        st.session_state["mounts"]["keys"](key="keys")
 
 
 def show_address(parameters: dict[str, str], key: str) -> None:

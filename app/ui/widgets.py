@@ -1,10 +1,13 @@
 """Widgets that show a field of the scene and edit it, and text that stays text."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
+
+from uqcore import InputError
 
 from ..scenes.scene import RANGES
 from ..scenes.stage import Stage
@@ -79,6 +82,26 @@ def show_problem(ws: Workspace) -> None:
     if ws.problem:
         hint = " To overrule how the file is read, see **Check rows**." if ws.refused else ""
         slot.error(literal(ws.problem) + hint, icon=":material/error:")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """What cannot be computed, such as curves from three rows, says why in its place."""
+    try:
+        yield
+    except InputError as error:
+        st.info(literal(error))
+
+
+def say(sentence: str, *notes: str) -> None:
+    """A finding, then its small print."""
+    st.markdown(f"**{literal(sentence)}**")
+    st.caption(" ".join(map(literal, notes)))
+
+
+def download(label: str, name: str, content: Callable[[], bytes], **more: Any) -> None:
+    """The content is made only once the button is pressed."""
+    st.download_button(label, content, name, on_click="ignore", icon=":material/download:", **more)
 
 
 def is_ready(stage: Stage, rows: bool = True) -> bool:

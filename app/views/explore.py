@@ -4,6 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from uqcore.data.words import counted
+
 from ..figures import words
 from ..figures.members import Spot
 from ..maps.boards import main_board, probe
@@ -11,6 +13,7 @@ from ..scenes.formats import to_link
 from ..scenes.sources import BUILT_IN
 from ..scenes.workspace import Workspace
 from ..ui.drawings import receive_edits, show_address, show_board
+from ..ui.progress import busy
 from ..ui.widgets import (
     choice,
     controlled,
@@ -32,8 +35,12 @@ def page() -> None:
             f"Predicting {stage.table.y.name}." if stage.upload else BUILT_IN[ws.scene.source].story
         )
         st.markdown(f"**{literal(stage.title)}** &nbsp; {literal(story)}", width="stretch")
-        lessons = st.session_state["pages"]["learn"]
-        st.page_link(lessons, label="**New to this? Start the lessons**", icon=":material/school:")
+        pages = st.session_state["pages"]
+        if stage.upload:
+            notes = counted(len(words.reading_notes(stage)), "note")
+            st.page_link(pages["rows"], label=f"**Uncertain rows, and {notes} on your file**")
+        else:
+            st.page_link(pages["learn"], label="**New to this? Start the lessons**")
     _live(ws)
 
 
@@ -55,13 +62,11 @@ def _live(ws: Workspace) -> None:
 
 def live_maps(ws: Workspace, key: str, editable: bool, **options: Any) -> None:
     stage = ws.stage
-    with st.container():
-        slot = st.container()
-        with st.container(key="busy"), st.spinner("Fitting the model…", show_time=True):
-            board = main_board(stage, ws.before, **options)
-        ws.shown = stage.means if len(stage.rows.X) else None
-        with slot:
-            show_board(ws, board, key, editable)
+    with busy() as slot:
+        board = main_board(stage, ws.before, **options)
+    ws.shown = stage.means if len(stage.rows.X) else None
+    with slot:
+        show_board(ws, board, key, editable)
 
 
 def inspected(ws: Workspace) -> None:
@@ -69,13 +74,9 @@ def inspected(ws: Workspace) -> None:
     if not (place := probe(stage)) or not len(stage.rows.X):
         st.caption("Click any spot with **Inspect** to see the members behind its numbers.")
         return
-    where = [
-        f"{axis.title} = {axis.values(at) if axis.levels else words.number(at)}"
-        for axis, at in zip(stage.plane.axes, place, strict=True)
-    ]
     with st.container(border=True, key="inspector"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**At {literal(', '.join(where))}**", width="stretch")
+            st.markdown(f"**At {literal(words.place(stage, place))}**", width="stretch")
             st.button("Close", type="tertiary", on_click=lambda: ws.change(probe=()))
         inspector(Spot.at(stage, place))
 

@@ -11,7 +11,7 @@ from ..ui.drawings import show_chart
 _COLOURS = {"aleatoric": "orange", "epistemic": "blue", "total": "gray"}
 
 
-def arithmetic(spot: Spot) -> None:
+def arithmetic(spot: Spot, formulas: bool = True) -> None:
     unit = " bits" if spot.classes and MEASURES[spot.measure].unit == "bits" else ""
     digits = ".3f" if spot.classes else ".4g"
     values = {kind: format(value, digits) for kind, value, *_ in spot.steps()}
@@ -20,6 +20,8 @@ def arithmetic(spot: Spot) -> None:
     total, aleatoric, epistemic = values.values()
     sign = "=" if format(float(total) - float(aleatoric), digits) == epistemic else "≈"
     st.caption(f"{total} − {aleatoric} {sign} {epistemic}")
+    if not formulas:
+        return
     with st.popover("Formulas", icon=":material/function:"):
         for kind, _, _, formula in spot.steps():
             if formula:
@@ -31,7 +33,7 @@ def arithmetic(spot: Spot) -> None:
             )
 
 
-def inspector(spot: Spot) -> None:
+def inspector(spot: Spot, formulas: bool = True) -> None:
     table, sums, chart = st.columns([1, 1, 1.2], gap="medium")
     with table:
         members = spot.table()
@@ -40,6 +42,6 @@ def inspector(spot: Spot) -> None:
             members, height=300, row_height=28, column_config=dict.fromkeys(members, style)
         )
     with sums:
-        arithmetic(spot)
+        arithmetic(spot, formulas)
     with chart:
         show_chart(spot.chart(), "members_chart")

@@ -38,9 +38,9 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 
 
 def add_noise(X: pd.DataFrame, features: Sequence[Feature], seed: int = 0) -> pd.DataFrame:
-    """``X`` with the standard normal columns that the noise features name."""
+    """``X`` with the standard normal columns that the noise features name, where it lacks them."""
     X = X.copy(deep=False)
-    for name in (feature.name for feature in features if feature.kind == "noise"):
+    for name in (f.name for f in features if f.kind == "noise" and f.name not in X):
         X[name] = np.random.default_rng([seed, crc32(name.encode())]).normal(size=len(X))
     return X
 

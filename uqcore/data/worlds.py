@@ -205,6 +205,20 @@ WORLDS: dict[str, World] = {
         dict(zip("ABCDE", _arc(2.2, 0.25, 0.25 + 4 / 5, 5)[:, None], strict=True)),
         0.7,
     ),
+    "newcomer": ClassWorld(
+        "A newcomer far away",
+        "Two classes overlap. Erase the third, and see whether the model suspects it.",
+        {"A": _points([-1, 0]), "B": _points([1, 0]), "C": _points([6, 3])},
+        0.7,
+    ),
+    "coins": ClassWorld(
+        "Two fair coins",
+        "Neither the coin nor the force of the flip says anything: all of the doubt is noise.",
+        {"heads": _points([1, 5], [2, 5]), "tails": _points([1, 5], [2, 5])},
+        (0.03, 1.0),
+        ("coin", "force"),
+        "side",
+    ),
     "wave": NumberWorld(
         "Wave (regression)",
         "The noise grows from left to right, and one stretch was never measured.",

@@ -30,6 +30,7 @@ __all__ = [
     "MAX_ROWS",
     "ReadOptions",
     "Reading",
+    "content_of",
     "read",
     "read_table",
 ]
@@ -64,7 +65,7 @@ def read_table(source: Source, **options: Any) -> pd.DataFrame:
 
 
 def _grid(source: Source, options: ReadOptions) -> Grid:
-    data = _content(source)
+    data = content_of(source)
     if data.startswith(b"\x1f\x8b"):
         data = _unpacked(data)
     if not data or data.isspace():
@@ -81,13 +82,14 @@ def _grid(source: Source, options: ReadOptions) -> Grid:
     return grid
 
 
-def _content(source: Source) -> bytes:
+def content_of(source: Source) -> bytes:
+    """The bytes of a source, refused at once if they are past the limit."""
     if isinstance(source, str | os.PathLike):
         path = os.fspath(source)
         try:
             with open(os.path.expanduser(path), "rb") as file:
                 limits.check_bytes(os.fstat(file.fileno()).st_size)
-                return _content(file)
+                return content_of(file)
         except InputError:
             raise
         except (OSError, ValueError) as error:
@@ -106,7 +108,7 @@ def _content(source: Source) -> bytes:
         content = source.read(limits.MAX_BYTES + 1)
     except (OSError, ValueError) as error:
         raise InputError("The file cannot be read; open it for reading in binary mode.") from error
-    return _content(content.encode(errors="replace") if isinstance(content, str) else content)
+    return content_of(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -1,0 +1,84 @@
+"""Knowing that the chance is even, against not knowing the chance (Fisher)."""
+
+from dataclasses import replace
+
+from uqcore import WORLDS
+from uqcore.data.editing import Point
+from uqcore.data.features import Feature
+
+from ..figures.members import Spot
+from ..scenes.scene import MAX_PAINTED, Scene
+from ..scenes.stage import Stage
+from .step import Finding, Step
+
+_WELL_KNOWN = 400  # flips of the first coin
+MOST_FLIPS = MAX_PAINTED - _WELL_KNOWN
+
+
+def flipped(seed: int, flips: int) -> Scene:
+    """Coin 1 with many flips, and coin 2 with the given number. The window counts each apart."""
+    sides = WORLDS["coins"].sample(_WELL_KNOWN + flips, seed=seed).y
+    points = tuple(
+        Point(side, (("coin", 1.0 if i < _WELL_KNOWN else 2.0),)) for i, side in enumerate(sides)
+    )
+    scene = Scene("coins", seed=seed, model="parzen", members=200, blank=True, painted=points)
+    return replace(scene, features=(Feature("column", ("coin",)),), probe=(2.0,))
+
+
+def flips(scene: Scene) -> tuple[int, int]:
+    return _WELL_KNOWN, len(scene.painted) - _WELL_KNOWN
+
+
+def coins(stage: Stage) -> list[Spot]:
+    return [Spot.at(stage, (coin,)) for coin in (1.0, 2.0)]
+
+
+def _same_prediction(_: Stage, stage: Stage) -> Finding:
+    known, unknown = coins(stage)
+    return Finding(
+        f"Both predictions are about even: {known.mean[1]:.0%} and {unknown.mean[1]:.0%} tails. Yet "
+        f"for coin 1 we know the chance ({known.epistemic:.3f} bits epistemic), and for coin 2 it "
+        f"could be anything ({unknown.epistemic:.2f} bits).",
+        max(abs(coin.mean[1] - 0.5) for coin in (known, unknown)) < 0.08
+        and unknown.epistemic > 20 * known.epistemic,
+    )
+
+
+def _narrowed(before: Stage, after: Stage) -> Finding:
+    old, new = coins(before)[1], coins(after)[1]
+    return Finding(
+        f"The prediction stays near one half ({new.mean[1]:.0%} tails) while epistemic uncertainty "
+        f"falls from {old.epistemic:.2f} to {new.epistemic:.3f} bits. The next flip is as open as "
+        f"ever: its {new.aleatoric:.2f} bits are aleatoric.",
+        abs(new.mean[1] - 0.5) < 0.1
+        and new.epistemic < old.epistemic / 10
+        and new.aleatoric > 0.95,
+    )
+
+
+def lesson(seed: int) -> list[Step]:
+    fresh = flipped(seed, 0)
+    posterior = r"\theta \mid \text{flips} \sim \mathrm{Beta}(1 + \text{tails},\ 1 + \text{heads})"
+    return [
+        Step(
+            "One coin has been flipped many times, the other never. Are we equally unsure of both?",
+            ("Yes, it is fifty-fifty either way", "No"),
+            "Show what each chance could be",
+            fresh,
+            fresh,
+            _same_prediction,
+            posterior,
+            view=("bets", "coins"),
+        ),
+        Step(
+            "Now we flip the second coin. What will change?",
+            ("The prediction", "How well we know the chance", "Both"),
+            "Flip it",
+            fresh,
+            flipped(seed, 200),
+            _narrowed,
+            posterior,
+            view="coins",
+            controls=("flip",),
+        ),
+    ]
