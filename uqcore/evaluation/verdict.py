@@ -44,8 +44,12 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
     worthwhile, more = WORTHWHILE * evidence.loss, evidence.from_rows
     title, other = max(evidence.from_models.items(), key=lambda item: item[1].low)
     name, loss = LOSS_NAMES[evidence.task], _amount(evidence.loss, evidence.task)
-    rows_help, model_helps = (gain.low > 0 and gain.mean >= worthwhile for gain in (more, other))
-    most = max(gain.high for gain in (more, *evidence.from_models.values()))
+    # Coming down to the loss of a blind guess is no gain: it only undoes overfitting.
+    learnt = evidence.baseline_loss - evidence.loss
+    overfit = max(-learnt, 0)
+    rows_help = more.low > 0 and min(more.mean, learnt / 2) >= worthwhile
+    model_helps = other.low > 0 and other.mean - overfit >= worthwhile
+    most = max(more.high, *(gain.high - overfit for gain in evidence.from_models.values()))
 
     verdict: Verdict
     if model_helps and not (rows_help and more.mean > other.mean):
@@ -55,6 +59,8 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
             f"({title}) cuts the held-out {name} from {loss} to "
             f"{_amount(evidence.loss - other.mean, evidence.task)}. Change the model first."
         )
+        if rows_help:
+            sentence += " More rows will help too."
     elif rows_help:
         verdict = "rows"
         sentence = (
@@ -68,7 +74,7 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
         verdict = "features"
         sentence = (
             f"The limit is the features: the held-out {name} has levelled off at {loss}, and "
-            f"neither four times the rows nor a more flexible model should cut it by a tenth."
+            "neither four times the rows nor a more flexible model promises a real gain."
         )
         if evidence.loss > (1 - _NEARLY_PERFECT) * evidence.baseline_loss:
             sentence += (
@@ -97,6 +103,8 @@ _REMAINDER = {
 def _doubt(evidence: Evidence, name: str, loss: str) -> str:
     worthwhile = WORTHWHILE * evidence.loss
     opening = f"The held-out {name} is {loss}"
+    if evidence.loss >= evidence.baseline_loss:
+        return f"{opening}, no better than a blind guess, but more rows may yet show a pattern."
     if evidence.from_rows.high >= worthwhile:
         return f"{opening}, and more rows may or may not cut it by a tenth."
     if any(gain.high >= worthwhile for gain in evidence.from_models.values()):

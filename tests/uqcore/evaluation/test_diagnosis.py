@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import uqcore as uq
+from uqcore import evaluation as ev
+
+LINEAR = uq.make_model("linear")
+
+
+def diagnosed(model, world, rows, seed=0, noise=1.0, columns=None, shuffle=False):
+    data = uq.WORLDS[world].sample(rows, noise, seed=seed)
+    y = np.random.default_rng(seed).permutation(data.y) if shuffle else data.y
+    X = data.X[columns] if columns else data.X
+    return ev.diagnose(uq.make_model(model, data.task), X, y, seed=seed)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "case", "options"),
+    [
+        pytest.param("rows", ("gp", "moons", 40), {"noise": 0.5}, id="few clean rows"),
+        pytest.param("features", ("gp", "gaussians", 800), {}, id="overlap"),
+        pytest.param(
+            "features", ("gp", "diagnosis", 400), {"columns": ["temperature"]}, id="withheld"
+        ),
+        pytest.param("model", ("linear", "rings", 200), {}, id="linear on rings"),
+        pytest.param("features", ("gp", "gaussians", 300), {"shuffle": True}, id="noise"),
+    ],
+)
+def test_the_verdict_where_the_truth_is_known(verdict, case, options):
+    verdicts = [diagnosed(*case, seed, **options).verdict for seed in range(100, 120)]
+    assert verdicts.count(verdict) >= 18, verdicts
+
+
+def test_a_fine_pattern_in_few_rows_is_not_blamed_on_the_features():
+    assert diagnosed("gp", "spirals", 60).verdict != "features"
+
+
+def test_a_pattern_too_fine_for_the_rows_is_taken_for_noise_and_the_sentence_allows_for_it():
+    X = np.random.default_rng(0).random((300, 2))
+    found = ev.diagnose(uq.make_model(), X, (40 * X).astype(int).sum(axis=1) % 2)
+    assert found.verdict == "features"
+    assert "too fine" in found.sentence
+
+
+def test_a_nearly_perfect_model_is_told_so():
+    assert diagnosed("gp", "diagnosis", 400, noise=0.5).sentence.startswith("Little is left")
+
+
+def test_in_regression_the_curves_end_at_the_true_noise():
+    found, world = diagnosed("gp", "wave", 500), uq.WORLDS["wave"]
+    noise = world.truth(world.sample(500).X)[:, 1].mean()
+    assert found.sizes.tolist() == [50, 100, 200, 400]
+    assert found.loss.mean[-1] == pytest.approx(noise, rel=0.25)
+    assert found.aleatoric.mean[-1] == pytest.approx(noise, rel=0.25)
+    assert (np.diff(found.epistemic.mean) < 0).all()
+
+
+def test_an_early_result_has_curves_but_no_verdict():
+    data = uq.WORLDS["rings"].sample(200)
+    fraction, early = next(ev.diagnose.stream(LINEAR, data.X, data.y))
+    assert (fraction, early.verdict, len(early.loss.mean)) == (0.2, "unclear", 4)
+
+
+def test_the_withheld_feature_is_found_among_noise():
+    data = uq.WORLDS["diagnosis"].sample(300)
+    candidates = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 200)))
+    candidates.insert(77, "blood test", data.X["blood test"])
+    found = ev.feature_effects(LINEAR, data.X[["temperature"]], data.y, candidates, max_features=4)
+    assert [effect.clear for effect in found.added] == [True, False, False, False]
+    assert found.added[0].aleatoric.mean < -0.6
+    assert found.sentence.startswith("Adding 'blood test' cuts")
+    assert "Of 201 candidates, the 4" in found.notes[0]
+    assert found.loss + found.removed[0].loss.mean == pytest.approx(1, abs=0.02)  # nothing is left
+
+
+def test_a_feature_with_a_twin_is_not_missed():
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    found = ev.feature_effects(LINEAR, X[:, [0, 1, 1, 2]], X[:, 0] + X[:, 1] > 0)
+    assert found.removed[0].feature == 0
+    assert found.removed[0].loss.low > 0.3
+    assert all(abs(effect.loss.mean) < 0.03 for effect in found.removed[1:])
+    with pytest.raises(uq.InputError, match="candidates have 5 rows"):
+        ev.feature_effects(LINEAR, X, X[:, 0] > 0, X[:5])
+
+
+def test_fifty_classes_mixed_columns_and_a_sample():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"kind": rng.choice(["a", None], 900), "day": pd.date_range("2020", periods=900)}
+    )
+    found = ev.feature_effects(LINEAR, X, np.arange(900) // 18, max_rows=200)
+    assert (found.removed[0].feature, found.rows_used) == ("day", 200)
