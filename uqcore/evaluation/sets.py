@@ -12,6 +12,8 @@ from ..results import Array, Assessment
 from .scores import Spread, number, percent, spread
 from .splits import Split, Splits
 
+_HALVINGS = 10  # they cost no fit, and steady the measured coverage
+
 
 @dataclass(frozen=True, eq=False)
 class SetQuality:
@@ -74,8 +76,9 @@ def conformal_sets(splits: Splits, level: float = 0.9) -> Conformal:
     for i, split in enumerate(splits.each):
         scores = _scores(split)
         lots, lot = np.unique(split.lots, return_inverse=True)
-        first = np.random.default_rng(i).permutation(len(lots))[lot] % 2 == 0
-        for half in (first, ~first):
+        rng = np.random.default_rng(i)
+        firsts = np.array([rng.permutation(len(lots))[lot] % 2 == 0 for _ in range(_HALVINGS)])
+        for half in (*firsts, *~firsts):
             threshold = conformal_threshold(scores[~half], level)
             trials.append((_sets(split.assessment, threshold)[half], split.y[half]))
             unbounded |= threshold == np.inf
