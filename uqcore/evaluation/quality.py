@@ -7,7 +7,7 @@ from scipy.special import ndtri, stdtrit
 
 from ..results import Array, Assessment
 from .heldout import HeldOut
-from .scores import SCORE_NAMES, errors, log_losses, score, standard_error, worded
+from .scores import SCORE_NAMES, errors, log_losses, score, worded
 
 _BINS = 10
 _LEVELS = np.array([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95])
@@ -83,9 +83,16 @@ def quality(held_out: HeldOut) -> Quality:
 
 
 def _positive(gains: Array, groups: Array) -> bool:
-    """A one-sided test at 1%, because there are two, and folds share their training rows."""
-    freedom = max(len(np.unique(groups)) - 1, 1)
-    return bool(gains.mean() > stdtrit(freedom, 0.99) * standard_error(gains, groups))
+    """A one-sided test at 1%, because there are two, and folds share their training rows.
+
+    Copies count as one row: they are no further evidence, and a large group would drown the rest.
+    """
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    means = np.bincount(group, gains) / sizes
+    if len(means) < 2 or gains.mean() <= 0:
+        return False
+    error = means.std(ddof=1) / len(means) ** 0.5
+    return bool(means.mean() > stdtrit(len(means) - 1, 0.99) * error)
 
 
 def _calibration(seen: Assessment, wrong: Array) -> Calibration:
