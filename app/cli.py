@@ -1,4 +1,4 @@
-"""The ``uq-explorer`` command: serve the app, score a table, or write a report."""
+"""The ``uq-explorer`` command."""
 
 import argparse
 import os
@@ -7,93 +7,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, NoReturn
+from typing import IO
 
-from uqcore import MEASURES, MODELS, InputError, make_model
+import pandas as pd
+
+from uqcore import InputError, make_model
 from uqcore.data.reading import ReadOptions, content_of
 from uqcore.data.writing import write_csv
 from uqcore.evaluation import quality
 
+from .arguments import LOOPBACK, parse
 from .figures import words
 from .scenes import studies
 from .scenes.scene import RANGES, Scene
 from .scenes.sources import UPLOAD, Upload
 from .scenes.stage import Stage
-from .sharing import rows
+from .sharing import experiments, rows
+from .sharing.document import document, drawings
 from .sharing.report import report
-
-_LOOPBACK = ("127.0.0.1", "localhost")
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"uq-explorer: {message}; see {self.prog} --help\n")
-
-
-def _parser(command: str | None) -> argparse.ArgumentParser:
-    about = {
-        None: "Open the app, on FILE if one is given. See also: uq-explorer score, uq-explorer report.",
-        "score": "Write each row with its prediction and uncertainties, as CSV.",
-        "report": "Write a report as one HTML file.",
-    }
-    parser = _Parser(prog=f"uq-explorer {command or ''}".strip(), description=about[command])
-    add = parser.add_argument
-    add(
-        "file",
-        metavar="FILE",
-        nargs=None if command else "?",
-        help="CSV, text, Excel, Parquet or ARFF",
-    )
-    add("--target", metavar="COL", help="the column to predict (default: a guess)")
-    if command is None:
-        add("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
-        add(
-            "--host",
-            default=_LOOPBACK[0],
-            metavar="H",
-            help="the address to listen on (default: this computer only)",
-        )
-        add("--no-browser", action="store_true")
-        return parser
-    if command == "score":
-        add(
-            "--predict", metavar="NEW", help="score these rows; without it, FILE's own, out-of-fold"
-        )
-        add("-o", "--output", metavar="OUT.csv", help="default: standard output")
-    else:
-        add("-o", "--output", metavar="OUT.html", required=True)
-        add("--include-rows", action="store_true", help="draw and list individual rows")
-    add("--model", choices=MODELS, default=Scene.model, metavar="NAME", help=", ".join(MODELS))
-    add("--measure", choices=MEASURES, metavar="NAME", help=", ".join(MEASURES))
-    add("--task", choices=("classification", "regression"))
-    add("--members", type=int, metavar="N")
-    add("--weighting", choices=("equal", "likelihood"), default=Scene.weighting)
-    add("--seed", type=int, default=Scene.seed, metavar="N")
-    add(
-        "--keep",
-        action="append",
-        default=[],
-        metavar="COL",
-        help="use a column that would be set aside",
-    )
-    add = parser.add_argument_group("overruling how FILE is read").add_argument
-    add("--sheet")
-    add("--delimiter")
-    add("--header", action=argparse.BooleanOptionalAction)
-    add("--skip-lines", type=int, metavar="N")
-    add("--decimal", choices=".,", metavar="MARK")
-    add("--day-first", action=argparse.BooleanOptionalAction)
-    add("--keep-na", action=argparse.BooleanOptionalAction, help="take NA, None and null for words")
-    add(
-        "--kind",
-        dest="kinds",
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("COL", "KIND"),
-        help="number, category or date",
-    )
-    return parser
 
 
 def _tell(message: str) -> None:
@@ -101,25 +32,20 @@ def _tell(message: str) -> None:
 
 
 def _stage(args: argparse.Namespace) -> Stage:
-    for name in ("members", "seed"):
+    names = ("target", "task", "model", "measure", "members", "weighting", "seed")
+    given = {name: value for name in names if (value := getattr(args, name, None)) is not None}
+    for name in given.keys() & RANGES.keys():
         low, high = RANGES[name]
-        if getattr(args, name) is not None and not low <= getattr(args, name) <= high:
+        if not low <= given[name] <= high:
             raise InputError(f"--{name} must be from {low} to {high}.")
-    scene = Scene(
-        UPLOAD,
-        reading=ReadOptions(**{name: getattr(args, name) for name in vars(ReadOptions())}),
-        keep=tuple(args.keep),
-        measure=args.measure or Scene.measure,
-        **{
-            name: getattr(args, name)
-            for name in ("target", "task", "model", "members", "weighting", "seed")
-        },
-    )
+    reading = ReadOptions(**{name: getattr(args, name) for name in vars(ReadOptions())})
+    scene = Scene(UPLOAD, reading=reading, keep=tuple(args.keep), **given)
     stage = Stage(scene, Upload(Path(args.file).name, content_of(args.file)))
-    make_model(args.model, stage.task)  # in the app, what does not apply is not offered
-    if args.measure and args.measure not in (offered := stage.measures_of(args.model)):
+    # A stage falls back from what does not apply, where a command must refuse.
+    make_model(scene.model, stage.task)
+    if "measure" in given and scene.measure not in (offered := stage.measures_of(scene.model)):
         raise InputError(
-            f"The measure {args.measure!r} does not apply here. Choose from {', '.join(offered)}."
+            f"The measure {scene.measure!r} does not apply here. Choose from {', '.join(offered)}."
         )
     return stage
 
@@ -188,6 +114,24 @@ def _report(args: argparse.Namespace) -> None:
         file.write(report(stage, args.include_rows, _progress).encode())
 
 
+def _show(table: pd.DataFrame) -> None:
+    print(table.to_string(index=False, float_format="{:.3f}".format))
+
+
+def _rejection(args: argparse.Namespace) -> None:
+    with _output(args.output, args.file) as file:
+        stage = _stage(args)
+        _account(stage)
+        table, chart = experiments.rejection(stage, _progress)
+        _show(table)
+        if args.output:
+            file.write(document("Forest against DropConnect", drawings(chart)).encode())
+
+
+def _scoreboard(args: argparse.Namespace) -> None:
+    _show(experiments.scoreboard(args.worlds, _progress))
+
+
 def _serve(args: argparse.Namespace) -> None:
     from streamlit.web.cli import main as streamlit  # slow to import, and needed only here
 
@@ -202,7 +146,7 @@ def _serve(args: argparse.Namespace) -> None:
     flags = [f"--server.address={args.host}", *["--server.headless=true"] * args.no_browser]
     if args.port is not None:
         flags.append(f"--server.port={args.port}")
-    if args.host not in _LOOPBACK:
+    if args.host not in LOOPBACK:
         everywhere = args.host in ("0.0.0.0", "::")
         names = ["*"] if everywhere else [args.host]
         flags += [f"--server.allowedHosts={name}" for name in names]
@@ -215,12 +159,10 @@ def _serve(args: argparse.Namespace) -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    commands = {"score": _score, "report": _report}
-    command = arguments[0] if arguments and arguments[0] in commands else None
-    args = _parser(command).parse_args(arguments[bool(command) :])
+    args = parse(sys.argv[1:] if arguments is None else arguments)
+    commands = (_serve, _score, _report, _rejection, _scoreboard)
     try:
-        (commands[command] if command else _serve)(args)
+        {command.__name__[1:]: command for command in commands}[args.command](args)
     except BrokenPipeError:  # the reader, such as head, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from .measures import decompose
-from .measures.likelihood import relative_likelihood
 from .results import KINDS, Array, Task, Uncertainty
 
 
@@ -12,17 +11,22 @@ def readable(values: Array, task: Task) -> Array:
     return np.sqrt(values) if task == "regression" else values
 
 
+def typical(values: Array, task: Task) -> float:
+    """The mean of readable values. Standard deviations are averaged as variances."""
+    return float(np.sqrt(np.mean(values**2)) if task == "regression" else values.mean())
+
+
 def averages(u: Uncertainty, task: Task) -> dict[str, float]:
     """Each kind's mean over the points, readable."""
-    return {kind: float(readable(getattr(u, kind).mean(), task)) for kind in KINDS}
+    return {kind: typical(readable(getattr(u, kind), task), task) for kind in KINDS}
 
 
 def true_aleatoric(truth: Array, task: Task, measure: str) -> Array:
     """What a measure would report if all members knew a world's ``truth``, readable."""
     if task == "regression":
         return np.sqrt(truth[:, 1])
-    if measure == "likelihood":
-        return relative_likelihood(*np.round(truth.T, 3) * 1e9).aleatoric
+    if measure == "likelihood":  # its limit as the counts grow
+        return 1 - np.abs(truth[:, 0] - truth[:, 1])
     return decompose(truth[None], measure=measure).aleatoric
 
 

@@ -27,12 +27,15 @@ def _score_axis(score_name: str) -> dict[str, str]:
 
 
 def rejection(
-    models: dict[str, ev.RejectionCurves], at: float | None = None, height: int = 390
+    models: dict[str, ev.RejectionCurves],
+    at: float | None = None,
+    height: int = 390,
+    kinds: tuple[str, ...] = KINDS,
 ) -> Figure:
     """The first model's curves have their spread and the two references."""
     data: list[Trace] = []
     for (model, found), dash in zip(models.items(), _DASHES, strict=False):
-        for kind in KINDS:
+        for kind in kinds:
             name = f"{model}: {kind}" if len(models) > 1 else kind
             name += f" ({found.areas[kind].mean:.3g})"
             data += _spread(name, found.rejected, found.curves[kind], HUES[kind], dash)

@@ -94,8 +94,8 @@ class Spot:
 
     @classmethod
     def typed(cls, probabilities: Sequence[float]) -> "Spot":
-        """Members given by their probability of A, the first of two classes."""
-        members = np.array([[p, 1 - p] for p in probabilities])
+        """Members given by their probability of B, the second of two classes."""
+        members = np.array([[1 - p, p] for p in probabilities])
         weights, found = np.full(len(members), 1 / len(members)), decompose(members[:, None])
         return cls(members, weights, ("A", "B"), "entropy", *_parts(found))
 
@@ -152,9 +152,11 @@ class Spot:
             x, y = (probs @ _CORNERS).T
             return {"x": x, "y": y, "hoverinfo": "skip", **style}
 
-        corners = {"text": [*map(str, self.classes), ""], "cliponaxis": False}
-        corners |= {"textposition": ["bottom center"] * 2 + ["top center"] * 2}
-        data = [trace(np.eye(3)[[0, 1, 2, 0]], mode="lines+text", line={"color": GREY}, **corners)]
+        names = {"text": list(map(str, self.classes)), "cliponaxis": False}
+        data = [
+            trace(np.eye(3)[[0, 1, 2, 0]], mode="lines", line={"color": GREY}),
+            trace(1.16 * np.eye(3) - 0.16 / 3, mode="text", **names),
+        ]
         title = "What the members say (cross: their average)"
         if self.measure in _CREDAL:
             hull = credal_outline(self.members)
@@ -165,5 +167,5 @@ class Spot:
         data.append(trace(self.members, mode="markers", marker=dots))
         data.append(trace(self.mean[None], mode="markers", marker=cross))
         xaxis = {"visible": False, "range": [-0.15, 1.15]}
-        yaxis = {"visible": False, "range": [-0.12, 0.98], "scaleanchor": "x"}
+        yaxis = {"visible": False, "range": [-0.1, 1.02], "scaleanchor": "x"}
         return figure(title, data, "", "", height, xaxis=xaxis, yaxis=yaxis, showlegend=False)

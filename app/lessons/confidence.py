@@ -38,7 +38,8 @@ def _sure_and_wrong(before: Stage, _: Stage) -> Finding:
     best = int(spot.mean.argmax())
     return Finding(
         f"The model said {before.classes[best]} with {spot.mean[best]:.0%} confidence, and a new "
-        "class lives there. A single model has no way to say “I have never been here”.",
+        "class lives there (the maps have now learnt it). A single model has no way to say “I have "
+        "never been here”.",
         spot.mean[best] > 0.9 and before.classes[best] != "C",
     )
 

@@ -31,7 +31,7 @@ class Step:
     view: str | tuple[str, str] = "maps"
     #: Keys of ``views.slides.CONTROLS``, offered once the result is shown.
     controls: tuple[str, ...] = ()
-    #: For the view "table": each member's probability of the first class, before and after.
+    #: For the view "table": each member's probability of class B, before and after.
     tables: tuple[tuple[float, ...], tuple[float, ...]] = ((), ())
 
 

@@ -38,7 +38,7 @@ class Board {
     this.grid.style.setProperty("--rows", Math.ceil(data.panels.length / (data.columns ?? 99)));
     this.node.classList.toggle("uq-compact", !!data.compact);
     while (this.panels.length < data.panels.length) this.addPanel();
-    for (const panel of this.panels.splice(data.panels.length)) panel.node.remove();
+    for (const panel of this.panels.splice(data.panels.length)) panel.close();
     this.panels.forEach((panel, i) => panel.update(data.panels[i]));
     this.headline.textContent = data.headline ?? "";
     this.caption.textContent = data.caption ?? "";
@@ -56,13 +56,14 @@ class Board {
   close() {
     clearTimeout(this.timer);
     this.observer.disconnect();
-    this.plotly.then((Plotly) => this.panels.forEach((panel) => Plotly.purge(panel.axes)));
+    for (const panel of this.panels) panel.close();
   }
 
   layOut() {
     for (const panel of this.panels) panel.measure();
     const crowd = Math.max(150, this.data.points.row.length);
-    const size = (4.2 * (150 / crowd) ** 0.3 * Math.min(this.panels[0].width, 420) ** 0.5) / 17;
+    const { width, height } = this.panels[0];
+    const size = Math.max(1.1, (150 / crowd) ** 0.36 * Math.min(5.5, (width * height) ** 0.4 / 26));
     this.sprites = this.marks.map((mark) => sprite(mark, size));
     this.sprites[DOT] = sprite(PLAIN_MARK, 1.6);
     this.draw();

@@ -20,21 +20,23 @@ class Chart {
 
   async draw() {
     const Plotly = await this.plotly;
+    if (this.closed) return;
     const { data, layout } = this.figure;
     const size = { width: this.plot.clientWidth, height: this.plot.clientHeight };
     const themed = styled({ ...layout, ...size }, themeOf(this.node));
     const first = !this.plot.on;
-    const drawn = Plotly.react(this.plot, literal(data), themed, PLOT_CONFIG);
+    this.drawing = Plotly.react(this.plot, literal(data), themed, PLOT_CONFIG);
     if (first && layout.dragmode === "lasso") {
       const pick = (event) => event && this.send?.(event.points.map((point) => point.customdata));
       this.plot.on("plotly_selected", pick);
       this.plot.on("plotly_click", pick);
     }
-    await drawn;
   }
 
-  close() {
+  async close() {
+    this.closed = true;
     this.observer.disconnect();
-    this.plotly.then((Plotly) => Plotly.purge(this.plot));
+    await this.drawing;
+    (await this.plotly).purge(this.plot);
   }
 }

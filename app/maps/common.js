@@ -6,7 +6,7 @@ function unpack(bytes) {
   const size = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
   const body = bytes.subarray(4 + size);
   return JSON.parse(new TextDecoder().decode(bytes.subarray(4, 4 + size)), (_, value) =>
-    value?.array ? new ARRAYS[value.array](body.slice(...value.bytes).buffer) : value,
+    value?.dtype ? new ARRAYS[value.dtype](body.slice(...value.bytes).buffer) : value,
   );
 }
 

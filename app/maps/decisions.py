@@ -15,6 +15,16 @@ from ..scenes.stage import MAP, PLANE, Stage
 from . import panels
 from .boards import Board, board
 
+#: For the empty set, then by the set's bits or, with many classes, by its size.
+_SET_COLOURS = {
+    0: "#e0452b",
+    2: "#7c7f94",
+    3: "#3f8cff",
+    4: "#20232b",
+    5: "#9a6a2f",
+    6: "#9d7bff",
+    7: "#7c7f94",
+}
 _FIRST_SPLIT = "The map is that of a model fitted on 70% of the rows, as the figures are."
 
 
@@ -25,7 +35,7 @@ def _split_map(stage: Stage, splits: ev.Splits) -> Assessment:
 def rejected(stage: Stage, splits: ev.Splits, found: ev.Abstention, **options: Any) -> Board:
     doubt = getattr(_split_map(stage, splits), found.kind)
     legend = [
-        {"name": "the model answers", "color": "#c7c7cf"},
+        {"name": "the model answers", "color": ""},
         {"name": "handed over", "color": HUES[found.kind]},
     ]
     over = doubt > found.threshold
@@ -33,7 +43,7 @@ def rejected(stage: Stage, splits: ev.Splits, found: ev.Abstention, **options: A
     if np.isfinite(found.threshold):
         limit = words.amount(stage, float(readable(np.array(found.threshold), stage.task)))
         about = f"where {found.kind} uncertainty is above {limit}"
-    shown = panels.regions(over, np.where(over, 1, 0.1), legend, "Handed over", about)
+    shown = panels.regions(over, np.ones(over.shape), legend, "Handed over", about)
     return board(stage, [shown], caption=_FIRST_SPLIT, compact=True, **options)
 
 
@@ -51,8 +61,8 @@ def _sets(stage: Stage, sets: Array, title: str, about: str) -> panels.Panel:
         )
         if classes > 3 and code >= classes + 2:
             name = {2: "2 classes", 3: "3 classes", 4: "4 or more"}[code - classes]
-        colour = HUES["total"] if members.all() else mark(code)["color"]
-        legend.append({"name": name or "no class", "color": colour if name else HUES["aleatoric"]})
+        colour = mark(code)["color"] if code < classes else _SET_COLOURS[code - classes]
+        legend.append({"name": name or "no class", "color": colour})
     return panels.regions(
         choice.reshape(sizes.shape), np.full(sizes.shape, 0.8), legend, title, about
     )

@@ -65,7 +65,7 @@ function paintImage(canvas, spec, theme) {
   } else {
     const chance = spec.chance ?? 0;
     const tables = spec.legend.map(({ color }) => {
-      const hue = rgb(color);
+      const hue = color ? rgb(color) : theme.paper;
       const share = (i) => 0.06 + (0.5 * Math.max(0, i / 255 - chance)) / (1 - chance);
       return Uint32Array.from({ length: 256 }, (_, i) => pixel(mix(theme.paper, hue, share(i))));
     });

@@ -34,7 +34,8 @@ class Panel {
     this.figure.textContent = spec.figure ?? "";
     this.plot.ariaLabel = `${spec.title} map. Arrow keys move the crosshair, Enter uses the tool.`;
     if (!spec.curves) paintImage(this.image, spec, theme);
-    const legend = spec.chance ? [] : (spec.legend ?? []);
+    // The toolbar already names the classes of a prediction.
+    const legend = (this.legend = spec.chance ? [] : (spec.legend ?? []).filter(({ color }) => color));
     const key = JSON.stringify([spec.low, spec.top, spec.unit, spec.colour, legend, theme, !spec.levels]);
     if (key === this.shownKey) return;
     this.shownKey = key;
@@ -63,8 +64,8 @@ class Panel {
     const [x0, x1, ...y] = this.board.view;
     const { curves, points, low, top } = this.spec;
     if (!curves) return [x0, x1, ...y];
-    const below = points === "lanes" ? (1.04 * LANES) / (1 - LANES) : 0;
-    return [x0, x1, low - below * (top - low), top + 0.04 * (top - low)];
+    const below = points === "lanes" ? (1.06 * LANES) / (1 - LANES) : 0;
+    return [x0, x1, low - below * (top - low), top + 0.06 * (top - low)];
   }
 
   toPixels(x, y, [x0, x1, y0, y1] = this.ranges) {
@@ -128,12 +129,14 @@ class Panel {
 
     const places = this.places();
     Object.assign(pen, { strokeStyle: css(theme.ink), lineWidth: 1.6 });
+    pen.globalAlpha = places.length > 800 ? 0.6 : 1; // a crowd must not hide the map
     for (const { at, mark, row } of places) {
       const from = progress < 1 ? (this.from?.get(row) ?? at) : at;
       const [x, y] = at.map((to, i) => from[i] + (to - from[i]) * progress);
       const side = sprites[mark].width / devicePixelRatio;
       pen.drawImage(sprites[mark], x - side / 2, y - side / 2, side, side);
     }
+    pen.globalAlpha = 1;
     pen.beginPath();
     for (const { at } of places.filter((place) => place.ringed)) {
       pen.moveTo(at[0] + 7, at[1]);
@@ -196,14 +199,22 @@ class Panel {
     const Plotly = await this.board.plotly;
     const layout = styled({ ...this.layout(), ...this.frame, dragmode: "pan" }, this.board.theme);
     const signature = JSON.stringify(layout);
+    if (this.closed) return;
     if (signature === this.signature && this.plotted === this.spec.curves) return;
     const first = !this.signature;
     [this.signature, this.plotted] = [signature, this.spec.curves];
     const config = { ...PLOT_CONFIG, scrollZoom: true, doubleClick: false };
-    await Plotly.react(this.axes, literal(this.traces()), layout, config);
+    await (this.drawing = Plotly.react(this.axes, literal(this.traces()), layout, config));
     if (!first) return;
     this.axes.on("plotly_relayouting", (change) => this.board.moved(this, change, false));
     this.axes.on("plotly_relayout", (change) => this.board.moved(this, change, true));
+  }
+
+  async close() {
+    this.closed = true;
+    this.node.remove();
+    await this.drawing;
+    (await this.board.plotly).purge(this.axes);
   }
 
   // The crosshair at a place in the data, with this panel's value there.
@@ -251,7 +262,7 @@ class Panel {
       const colorbar = { title: { text: spec.unit, side: "right" }, outlinewidth: 0 };
       data.push({ ...nothing, showlegend: false, marker: { ...scale, colorbar } });
     }
-    for (const { name, color } of spec.chance ? [] : (spec.legend ?? [])) {
+    for (const { name, color } of this.legend) {
       data.push({ ...nothing, name, marker: { color, opacity: 0.56, symbol: "square", size: 22 } });
     }
     const ends = (axis) => [...(spec.segments ?? [])].flatMap((value, i) =>

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from uqcore.results import KINDS, Array
-from uqcore.scales import bands, readable, true_aleatoric
+from uqcore.scales import bands, readable, true_aleatoric, typical
 
 from ..figures import words
 from ..figures.style import HUES, PLAIN, TITLES, mark
@@ -54,6 +54,7 @@ def regions(
             "fill": True,
         }
         for i, entry in enumerate(legend)
+        if entry["color"]
     ]
     return panel | {"curves": curves, "low": 0, "top": 1, "unit": "", "points": "lanes"}
 
@@ -106,8 +107,10 @@ def truth(stage: Stage) -> list[Panel]:
     """The estimated aleatoric uncertainty, the world's own, and the distance between them."""
     estimate = readable(stage.map.aleatoric, stage.task)
     exact = true_aleatoric(stage.true_map, stage.task, stage.measure).reshape(estimate.shape)
-    at_rows = true_aleatoric(stage.truth(stage.rows.X), stage.task, stage.measure)
-    found = readable(stage.model.assess(stage.X, stage.measure).aleatoric, stage.task)
+    at_rows = true_aleatoric(stage.truth(stage.rows.X[:: stage.stride]), stage.task, stage.measure)
+    found = readable(
+        stage.model.assess(stage.X[:: stage.stride], stage.measure).aleatoric, stage.task
+    )
     known = (
         "of the world as it was before your edits" if stage.is_edited else "known in a toy world"
     )
@@ -118,7 +121,8 @@ def truth(stage: Stage) -> list[Panel]:
         (abs(estimate - exact), abs(found - at_rows), "Error", "how far apart they are", "error"),
     ]
     return [
-        field(stage, cells, *labels, **top) | {"figure": f"mean {words.amount(stage, rows.mean())}"}
+        field(stage, cells, *labels, **top)
+        | {"figure": f"mean {words.amount(stage, typical(rows, stage.task))}"}
         for cells, rows, *labels in panels
     ]
 

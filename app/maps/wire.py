@@ -24,7 +24,7 @@ def pack(value: Any) -> bytes:
         if id(item) not in seen:
             start = sum(map(len, chunks))
             chunks.append(item.tobytes())
-            seen[id(item)] = {"array": item.dtype.name, "bytes": (start, start + item.nbytes)}
+            seen[id(item)] = {"dtype": item.dtype.name, "bytes": (start, start + item.nbytes)}
         return seen[id(item)]
 
     header = json.dumps(value, default=encode, allow_nan=False).encode()

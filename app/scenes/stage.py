@@ -184,7 +184,7 @@ class Stage:
 
     @property
     def unit(self) -> str:
-        return MEASURES[self.measure].unit if self.classes else f"± {self.table.y.name}"
+        return MEASURES[self.measure].unit if self.classes else f"SD of {self.table.y.name}"
 
     @depends_on(BASE)
     def backdrop(self) -> Dataset:
@@ -238,8 +238,11 @@ class Stage:
 
     @property
     def lines(self) -> list[Array]:
-        """The cells' coordinates on each axis. Wide tables and many classes get coarser maps."""
+        """The cells' coordinates on each axis. Costly maps are coarser."""
         effort = max(len(self.features), 4 * len(self.classes))
+        if self.measure not in ("entropy", "variance"):  # these cost much more for each cell
+            bent = self.measure == "likelihood" and (self.design.derived or not self.plane.is_flat)
+            effort = 200 if bent or len(self.classes) > 3 else effort
         cells = 200 if effort <= 16 else 100 if effort <= 150 else 50
         return cell_centres(self.window, cells if len(self.window) == 4 else 400)
 

@@ -1,10 +1,7 @@
 """One HTML file that opens offline: findings first, then the pictures, then the small print."""
 
-from base64 import b64encode
 from collections.abc import Callable
 from html import escape
-from pathlib import Path
-from string import Template
 from typing import Any, TypeVar
 
 from uqcore import MEASURES, MODELS, InputError
@@ -14,15 +11,19 @@ from uqcore.data.words import listed
 
 from ..figures import checks, words
 from ..figures import decisions as charts
-from ..maps import boards, wire
+from ..maps import boards
 from ..maps import decisions as maps
 from ..scenes import studies
 from ..scenes.stage import Stage
 from ..scenes.studies import Job
+from .document import document, drawings
 from .rows import scored
 
 T = TypeVar("T")
 _LISTED_ROWS = 25
+_PREFACE = """<p>Two kinds of doubt are told apart here. <b style="color: #b85600">Aleatoric</b>
+uncertainty is noise: more rows will not remove it, though a better feature may.
+<b style="color: #1f5fd0">Epistemic</b> uncertainty is lack of knowledge: more rows will.</p>"""
 
 
 class _Report:
@@ -42,9 +43,7 @@ class _Report:
         return job.finish(lambda share: self.tell(doing, share))
 
     def draw(self, *contents: dict[str, Any]) -> None:
-        packed = (b64encode(wire.pack(content)).decode() for content in contents)
-        html = "".join(f'<div class="drawing" data-content="{text}"></div>' for text in packed)
-        self.drawings.append(f'<div class="pair">{html}</div>' if len(contents) > 1 else html)
+        self.drawings.append(drawings(*contents))
 
     def quality(self) -> str:
         stage = self.stage
@@ -102,18 +101,12 @@ def report(
         except InputError as error:
             made.findings[question] = f"This cannot be answered. {error}"
     caveats = dict.fromkeys([*_caveats(stage), *made.caveats])
-    scripts = wire.source(*dict.fromkeys([*wire.BOARD_SCRIPTS, *wire.CHART_SCRIPTS]))
-    return Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
-        title=escape(f"How sure is the model about {stage.table.y.name}? {stage.title}"),
-        findings=_definitions(made.findings),
-        drawings="\n".join(made.drawings),
-        rows=made.rows,
-        settings=_definitions(_settings(stage)),
-        caveats="".join(f"<li>{escape(text)}</li>" for text in caveats),
-        css=wire.source("drawings.css"),
-        plotly=(wire.plotly_folder() / "plotly.min.js").read_text(encoding="utf-8"),
-        scripts=scripts,
-    )
+    body = f"""{_PREFACE}
+<h2>Findings</h2>{_definitions(made.findings)}
+<h2>Maps and charts</h2>{"".join(made.drawings)}{made.rows}
+<h2>Method and settings</h2>{_definitions(_settings(stage))}
+<h2>Caveats</h2><ul>{"".join(f"<li>{escape(text)}</li>" for text in caveats)}</ul>"""
+    return document(f"How sure is the model about {stage.table.y.name}? {stage.title}", body)
 
 
 def _definitions(items: dict[str, str]) -> str:

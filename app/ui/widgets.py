@@ -95,8 +95,9 @@ def explained() -> Iterator[None]:
 
 def say(sentence: str, *notes: str) -> None:
     """A finding, then its small print."""
-    st.markdown(f"**{literal(sentence)}**")
-    st.caption(" ".join(map(literal, notes)))
+    with st.container(gap=None):
+        st.markdown(f"**{literal(sentence)}**")
+        st.caption(" ".join(map(literal, notes)))
 
 
 def download(label: str, name: str, content: Callable[[], bytes], **more: Any) -> None:

@@ -33,15 +33,15 @@ def arithmetic(spot: Spot, formulas: bool = True) -> None:
             )
 
 
-def inspector(spot: Spot, formulas: bool = True) -> None:
+def inspector(spot: Spot, formulas: bool = True, height: int = 290) -> None:
     table, sums, chart = st.columns([1, 1, 1.2], gap="medium")
     with table:
         members = spot.table()
         style = st.column_config.NumberColumn(format="%.3f" if spot.classes else "%.4g")
         st.dataframe(
-            members, height=300, row_height=28, column_config=dict.fromkeys(members, style)
+            members, height=height, row_height=28, column_config=dict.fromkeys(members, style)
         )
     with sums:
         arithmetic(spot, formulas)
     with chart:
-        show_chart(spot.chart(), "members_chart")
+        show_chart(spot.chart(height), "members_chart")

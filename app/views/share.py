@@ -71,9 +71,7 @@ def _file(ws: Workspace) -> None:
     embed = bool(upload) and st.checkbox("Put the uploaded table into the file", help=about)
     download("Save the scene", "scene.json", lambda: to_file(scene, upload, embed))
     count = st.session_state.setdefault("scene_files", 0)
-    if file := st.file_uploader(
-        "Open a saved scene", key=f"scene_file_{count}", max_upload_size=700
-    ):
+    if file := st.file_uploader("Open a saved scene", key=f"scene_file_{count}"):
         st.session_state["scene_files"] = count + 1
         try:
             with st.spinner("Opening the scene…"):

@@ -35,11 +35,11 @@ def _coins(ws: Workspace, spread: bool = True) -> None:
         with column:
             if spread:
                 show_chart(
-                    spot.chart(310) | {"title": f"{title}: what its chance could be"},
+                    spot.chart(420) | {"title": f"{title}: what its chance could be"},
                     f"coin_{number}",
                 )
             else:
-                st.metric(title, f"{spot.mean[1]:.0%} tails", border=True, height=200)
+                st.metric(title, f"{spot.mean[1]:.0%} tails", border=True)
 
 
 def _flip(ws: Workspace) -> None:
@@ -57,7 +57,7 @@ def _digits(ws: Workspace) -> None:
     stage = ws.stage
     with st.spinner("Learning the digits…"):
         shown = Digits.shown_to(stage)
-    show_chart(pictures.digits(shown, stage.model.n_members > 1, 340), "digits")
+    show_chart(pictures.digits(shown, stage.model.n_members > 1, 400), "digits")
 
 
 def table(probabilities: tuple[float, ...], key: str) -> None:
@@ -66,18 +66,18 @@ def table(probabilities: tuple[float, ...], key: str) -> None:
     column = st.column_config.NumberColumn(
         min_value=0, max_value=1, step=0.01, required=True, default=0.5
     )
-    given = pd.DataFrame({"p(A)": probabilities})
-    edited = editor.data_editor(given, key=key, num_rows="dynamic", column_config={"p(A)": column})
-    values = edited["p(A)"].dropna().tolist()
+    given = pd.DataFrame({"p(B)": probabilities})
+    edited = editor.data_editor(given, key=key, num_rows="dynamic", column_config={"p(B)": column})
+    values = edited["p(B)"].dropna().tolist()
     if not values:
         sums.info("Add a member to the table.")
         return
     spot = Spot.typed(values)
-    editor.caption(f"One row is one member. Their average is {spot.mean[0]:.2f}.")
+    editor.caption(f"One row is one member. Their average is {spot.mean[1]:.2f}.")
     with sums:
         arithmetic(spot, formulas=False)
     with chart:
-        show_chart(spot.chart(), "members_chart")
+        show_chart(spot.chart(380), "members_chart")
 
 
 VIEWS: dict[str, Callable[[Workspace], None]] = {
@@ -86,7 +86,7 @@ VIEWS: dict[str, Callable[[Workspace], None]] = {
     "bets": lambda ws: _coins(ws, spread=False),
     "coins": _coins,
     "digits": _digits,
-    "spot": lambda ws: inspector(Spot.at(ws.stage, ws.scene.probe), formulas=False),
+    "spot": lambda ws: inspector(Spot.at(ws.stage, ws.scene.probe), formulas=False, height=400),
     "gaps": lambda ws: compare.gaps(ws, explain=False),
     "abstain": lambda ws: decide.abstain(ws, explain=False),
     "sets": lambda ws: decide.sets(ws, explain=False),

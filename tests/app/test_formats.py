@@ -1,0 +1,151 @@
+import json
+from contextlib import suppress
+from dataclasses import fields, replace
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.maps.boards import main_board
+from app.maps.wire import pack
+from app.scenes.formats import PARAMETERS, from_file, from_link, to_file, to_link
+from app.scenes.scene import Scene
+from app.scenes.stage import Stage
+from app.scenes.workspace import Workspace
+from uqcore import InputError
+from uqcore.data.editing import Point
+
+FIXTURES = Path(__file__).parent / "fixtures"
+LINK = dict(parse_qsl((FIXTURES / "link-v1.txt").read_text().strip()))
+SAVED = (FIXTURES / "scene-v1.json").read_bytes()
+
+
+def test_a_version_1_link_opens_whole():
+    stage = Stage(from_link(LINK))
+    assert (stage.scene.seed, stage.scene.noise, stage.measure) == (7, 1.5, "levi")
+    assert (list(stage.X), len(stage.X)) == (["x1", "x2", "x1 × x2"], 50)
+    assert (stage.model.max_depth, stage.window) == (10, (-3, 3, -2, 2))
+    assert stage.rows.X.loc[-1].tolist() == [-1.5, 1.25]
+    assert from_link(to_link(stage.scene)[0]) == stage.scene
+
+
+def test_what_version_1_links_leave_out_keeps_its_meaning():
+    assert from_file((FIXTURES / "defaults-v1.json").read_bytes())[0] == from_link({"v": "1"})
+
+
+def test_a_version_1_file_opens_whole():
+    scene, upload = from_file(SAVED)
+    stage = Stage(scene, upload)
+    assert (stage.title, stage.classes, stage.scene.model) == (
+        "maße.csv",
+        ("groß", "klein"),
+        "parzen",
+    )
+    assert stage.X["Maß"].iloc[[0, 1, -1]].tolist() == [0.5, 7.5, 30]
+    assert from_file(to_file(scene, upload, embed=True)) == (scene, upload)
+
+
+def test_a_scene_without_its_table_asks_for_that_table():
+    scene, upload = from_file(SAVED)
+    bare = to_file(scene, upload, embed=False)
+    assert b"base64" not in bare
+    assert from_file(bare, upload) == (scene, upload)
+    with pytest.raises(InputError, match=r"Upload maße\.csv"):
+        from_file(bare, replace(upload, content=b"other"))
+
+
+def test_nothing_of_an_upload_goes_into_a_link():
+    scene = replace(from_file(SAVED)[0], axes=("Maß",), probe=(3.5,), window=(1, 2), hold=4)
+    assert to_link(scene) == ({"v": "1", "seed": "3", "model": "parzen"}, False)
+
+
+def test_the_most_points_that_can_be_painted_fit_a_link():
+    points = (
+        Point("A", (("x1", i * 7919 % 4001 / 1000), ("x2", i * 104729 % 3001 / 1000)))
+        for i in range(3000)
+    )
+    scene = Scene("moons", painted=tuple(points))
+    assert from_link(to_link(scene)[0]) == scene
+
+
+@pytest.mark.parametrize(
+    ("link", "words"),
+    [
+        ({"v": "2"}, "newer"),
+        ({"rows": "99999999"}, "“rows”"),
+        ({"noise": "nan"}, "“noise”"),
+        ({"model": "oracle"}, "one of gp"),
+        ({"window": "[3,1]"}, "“window”"),
+        ({"features": '[["cube",["x1"]]]'}, "“features”"),
+        ({"points": LINK["points"][:-9]}, "damaged"),
+    ],
+)
+def test_a_bad_link_is_explained(link, words):
+    with pytest.raises(InputError, match=words):
+        from_link(link)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (SAVED[:-40], "damaged"),
+        (b"[]", "not a saved scene"),
+        (SAVED.replace(b'"version": 1', b'"version": 9'), "newer"),
+        (SAVED.replace(b'"base64": "T', b'"base64": "U'), "damaged"),
+        (SAVED.replace(b'"seed": 3', b'"seed": -1'), "“seed”"),
+    ],
+)
+def test_a_bad_file_is_explained(content, words):
+    with pytest.raises(InputError, match=words):
+        from_file(content)
+
+
+WORDS = ["x1", "x2", "A", "B", "column", "square", "noise", "upload", "moons", "wave", "iris", "gs"]
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-5, 400)
+    | st.floats()
+    | st.text(max_size=4)
+    | st.sampled_from(WORDS),
+    lambda inner: st.lists(inner, max_size=4),
+    max_leaves=8,
+)
+CELLS = st.lists(
+    st.tuples(st.sampled_from(WORDS[:3]), st.floats() | st.sampled_from(WORDS)), max_size=3
+)
+
+
+def assert_shown_or_explained(scene):
+    ws = Workspace()
+    if not ws.open(scene):
+        assert ws.problem
+    elif ws.stage.features:
+        assert pack(main_board(ws.stage))
+
+
+@settings(max_examples=300)
+@given(
+    st.dictionaries(st.sampled_from([field.name for field in fields(Scene)]), VALUES, max_size=2)
+    | st.fixed_dictionaries(
+        {"painted": st.lists(st.tuples(st.sampled_from([*WORDS[1:4], 1.0]), CELLS), max_size=2)}
+    )
+)
+def test_any_file_opens_or_is_explained(changes):
+    saved = json.loads(to_file(Scene("moons", rows=20), None, False))
+    saved["scene"] |= changes
+    with suppress(InputError):
+        assert_shown_or_explained(from_file(json.dumps(saved).encode())[0])
+
+
+@settings(max_examples=200)
+@given(
+    st.dictionaries(
+        st.sampled_from(PARAMETERS), st.text(max_size=6) | VALUES.map(json.dumps), max_size=2
+    )
+)
+def test_any_link_opens_or_is_explained(link):
+    with suppress(InputError):
+        assert_shown_or_explained(from_link({"source": "moons", "rows": "20"} | link))

@@ -1,0 +1,87 @@
+"""Starting a server and steering Chromium, for the browser tests and the benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+APP = [sys.executable, "-m", "app.cli", "--no-browser"]
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def find_chromium():
+    names = [os.environ.get("UQ_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def serving(command=APP, port_flag="--port"):
+    """Yields the address and the process."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    process = subprocess.Popen(
+        [*command, port_flag, str(port)], cwd=ROOT, stdout=subprocess.DEVNULL
+    )
+    try:
+        for _ in range(1200):
+            assert process.poll() is None, "the server stopped"
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}/", process
+    finally:
+        process.kill()
+        process.wait()
+
+
+_SETTLED = """(quiet) => {
+  const busy = !document.querySelector('[data-test-script-state="notRunning"]')
+    || !document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
+    || document.querySelector('.uq-board:not([data-pending="0"]), [data-testid="stProgress"]');
+  if (busy || !window.idleSince) window.idleSince = performance.now();
+  if (performance.now() - window.idleSince < quiet) return false;
+  window.idleSince = 0;
+  return true;
+}"""
+
+
+def settle(page, quiet=350):
+    """Wait until the server has nothing more to say."""
+    page.wait_for_function(_SETTLED, arg=quiet, timeout=120_000, polling=25)
+
+
+def spot(page, x, y, panel=0):
+    """A place on a map, by shares of its width and height."""
+    box = page.locator(".uq-surface").nth(panel).bounding_box()
+    return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+
+def tool(page, name):
+    page.locator(".uq-toolbar").get_by_role("button", name=name, exact=True).click()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+    settle(page, 800)

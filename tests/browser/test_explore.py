@@ -1,0 +1,163 @@
+import re
+
+import pytest
+
+from tests.browser.driving import choose, settle, spot, tool
+
+
+def points(page):
+    return int(page.locator(".uq-board").get_attribute("data-points"))
+
+
+def means(page):
+    figures = page.locator(".uq-figure").all_inner_texts()
+    return [[float(number) for number in re.findall(r"\d+\.\d+", text)] for text in figures]
+
+
+def stroke(page, start, end, steps=40):
+    """Returns how many points a stroke of that length leaves."""
+    (x0, y0), (x1, y1) = spot(page, *start), spot(page, *end)
+    page.mouse.move(x0, y0)
+    page.mouse.down()
+    page.mouse.move(x1, y1, steps=steps)
+    page.mouse.up()
+    return 1 + int(((x1 - x0) ** 2 + (y1 - y0) ** 2) ** 0.5 / 9)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_it_opens_alive_and_fits_a_projector(visit, scheme):
+    page = visit(color_scheme=scheme)
+    assert page.locator(".uq-panel strong").all_inner_texts() == ["Aleatoric", "Epistemic", "Total"]
+    assert points(page) == 300
+    for last in (page.get_by_text("Stretch scales"), page.get_by_text("Members and seed")):
+        assert last.bounding_box()["y"] < 740
+    red, _, blue, _ = (
+        page.locator(".uq-plot canvas")
+        .nth(1)
+        .evaluate("canvas => [...canvas.getContext('2d').getImageData(3, 3, 1, 1).data]")
+    )
+    assert blue > red + 80, "far from the data, the epistemic map is blue"
+
+
+def test_switching_a_feature_shows_what_went_away(visit):
+    page = visit()
+    page.get_by_role("button", name="blood test").click()
+    settle(page)
+    (two, one), *_ = means(page)
+    assert two < 0.1 < 0.7 < one
+    assert "mostly noise" in page.locator(".uq-headline").inner_text()
+    assert page.locator(".uq-panel .scatterlayer .trace").count() == 3
+
+
+def test_painting_erasing_undo_and_an_empty_canvas(visit):
+    page = visit()
+    page.locator(".uq-board").evaluate("node => node.dataset.original = 'yes'")
+    tool(page, "ill")
+    first = stroke(page, (0.05, 0.05), (0.95, 0.05))
+    second = stroke(page, (0.05, 0.95), (0.95, 0.95), steps=2)
+    settle(page)
+    assert points(page) == 300 + first + second
+    tool(page, "Erase")
+    stroke(page, (0.02, 0.05), (0.98, 0.05))
+    settle(page)
+    assert points(page) == 300 + second
+    for action, expected in [("Undo", 300 + first + second), ("Reset", 300), ("Empty canvas", 0)]:
+        tool(page, action)
+        settle(page)
+        assert points(page) == expected
+    page.mouse.click(*spot(page, 0.5, 0.5))
+    settle(page)
+    assert points(page) == 1
+    assert page.locator(".uq-board").get_attribute("data-original"), "it was mounted anew"
+
+
+def test_a_dropped_connection_loses_no_point(visit):
+    line = {"up": True, "sockets": []}
+
+    def relay(socket):
+        if not line["up"]:
+            return socket.close()
+        server = socket.connect_to_server()
+        socket.on_message(lambda message: line["up"] and server.send(message))
+        line["sockets"] += [socket, server]
+
+    page = visit(prepare=lambda page: page.route_web_socket("**/stream", relay))
+    tool(page, "ill")
+    painted = stroke(page, (0.1, 0.1), (0.5, 0.1))
+    settle(page)
+    line["up"] = False
+    painted += stroke(page, (0.1, 0.2), (0.4, 0.2))
+    for socket in line["sockets"]:
+        socket.close()
+    painted += stroke(page, (0.1, 0.9), (0.5, 0.9))
+    page.wait_for_timeout(500)
+    line["up"] = True
+    settle(page)
+    assert points(page) == 300 + painted
+
+
+def test_zoom_is_linked_and_survives_a_refit(visit):
+    page = visit()
+
+    def ranges():
+        return page.locator(".uq-axes").evaluate_all("all => all.map(p => p.layout.xaxis.range)")
+
+    whole = ranges()[0]
+    tool(page, "Zoom")
+    page.mouse.move(*spot(page, 0.5, 0.5))
+    page.mouse.wheel(0, -400)
+    settle(page, 700)
+    zoomed = ranges()
+    assert zoomed == [zoomed[0]] * 3
+    assert whole[0] < zoomed[0][0] < zoomed[0][1] < whole[1]
+    choose(page, "Model", "Forest")
+    assert ranges() == zoomed
+    tool(page, "Whole view")
+    settle(page)
+    assert ranges()[0] == whole
+
+
+def test_the_inspector_agrees_with_the_crosshair(visit):
+    page = visit("?source=three")
+    page.mouse.click(*spot(page, 0.3, 0.2))
+    settle(page)
+    read = [float(text.split()[0]) for text in page.locator(".uq-surface output").all_inner_texts()]
+    text = page.locator(".st-key-inspector").inner_text()
+    told = [
+        float(re.search(rf"{kind} ([\d.]+) bits", text)[1])
+        for kind in ("Aleatoric", "Epistemic", "Total")
+    ]
+    assert read == pytest.approx(told, abs=0.05)
+    assert page.locator(".uq-chart .point").count() == 100 + 1
+
+
+def test_painting_by_touch_and_by_keyboard_on_a_tablet(visit):
+    page = visit(size=(1024, 768), has_touch=True)
+    tool(page, "ill")
+    touch = page.context.new_cdp_session(page)
+    for kind, share in [
+        ("touchStart", 0.1),
+        ("touchMove", 0.3),
+        ("touchMove", 0.6),
+        ("touchEnd", None),
+    ]:
+        at = [dict(zip("xy", spot(page, 0.1, share), strict=True))] if share else []
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": at})
+    settle(page)
+    touched = points(page)
+    assert touched > 310
+    page.locator(".uq-plot").nth(1).focus()
+    for key in ("ArrowUp", "Enter", "ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    settle(page)
+    assert points(page) == touched + 2
+
+
+@pytest.mark.parametrize(("kind", "start"), [("PNG", b"\x89PNG"), ("SVG", b"<svg")])
+def test_a_map_saves_itself(visit, kind, start):
+    page = visit("?boundaries=true")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name=kind).first.click()
+    content = saved.value.path().read_bytes()
+    assert content.startswith(start)
+    assert len(content) > 50_000

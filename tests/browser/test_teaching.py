@@ -1,0 +1,90 @@
+import pytest
+
+from app.lessons import LESSONS
+from tests.browser.driving import ROOT, choose, settle, spot, tool
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_from_start_to_end_with_a_clicker(visit, name):
+    page = visit(f"learn?lesson={name}&present=1", size=(1280, 720))
+    for number, step in enumerate(LESSONS[name][1](0)):
+        if number:
+            page.keyboard.press("PageDown")
+            settle(page)
+        assert page.get_by_role("heading").inner_text().strip() == step.question
+        assert page.get_by_role("button", name=step.action).is_visible()
+        page.keyboard.press("ArrowRight")
+        settle(page)
+        assert any(letter.isdigit() for letter in page.locator(".st-key-takeaway").inner_text())
+        for drawing in page.locator(".uq-board, .uq-chart").all():
+            box = drawing.bounding_box()
+            assert box["y"] + box["height"] <= 720
+
+
+def test_the_way_into_the_lessons_and_back_out(visit):
+    page = visit()
+    page.get_by_text("Start the lessons").click()
+    settle(page)
+    choose(page, "Lesson", "More data")
+    page.get_by_role("button", name="Add the rows").click()
+    settle(page)
+    page.get_by_role("button", name="Open in Explore").click()
+    settle(page)
+    assert page.locator(".uq-board").get_attribute("data-points") == "2000"
+
+
+def picture(page):
+    return page.locator(".uq-caption").inner_text(), page.locator(".uq-plot canvas").first.evaluate(
+        "c => c.toDataURL()"
+    )
+
+
+def test_a_link_a_reload_and_a_saved_scene_show_the_same(visit):
+    page = visit("?source=moons&seed=5&rows=50")
+    choose(page, "Model", "Forest")
+    tool(page, "B")
+    page.mouse.click(*spot(page, 0.1, 0.1))
+    settle(page)
+    shown = picture(page)
+    assert shown[0] == "Forest on 51 rows."
+    assert picture(visit(page.url)) == shown
+    page.get_by_role("link", name="Share").click()
+    settle(page)
+    page.reload()
+    settle(page)
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save the scene").click()
+    other = visit("share")
+    other.get_by_test_id("stMain").locator("input[type=file]").set_input_files(saved.value.path())
+    other.wait_for_selector(".uq-board")
+    settle(other)
+    assert picture(other) == shown
+
+
+def test_a_version_1_link_opens_and_a_damaged_one_is_explained(visit):
+    link = (ROOT / "tests/app/fixtures/link-v1.txt").read_text().strip()
+    assert "as published" in visit(f"?{link}").locator(".uq-caption").inner_text()
+    assert "damaged" in visit(f"?{link[:-12]}").get_by_test_id("stAlert").inner_text()
+
+
+def test_moving_a_threshold_fits_nothing(visit):
+    page = visit("decide?source=gaussians&rows=200")
+    assert "Handing over 20%" in page.locator(".st-key-abstention").inner_text()
+    page.locator(".uq-chart").evaluate("node => node.dataset.original = 'yes'")
+    page.get_by_role("slider", name="Share to hand over").press("PageUp")
+    settle(page, 600)
+    assert "Handing over 20%" not in page.locator(".st-key-abstention").inner_text()
+    assert page.locator(".uq-chart").get_attribute("data-original")
+
+
+def test_the_report_opens_offline(visit, tmp_path):
+    page = visit("share?source=iris")
+    page.get_by_role("button", name="Write the report").click()
+    with page.expect_download(timeout=120_000) as saved:
+        page.get_by_role("button", name="Download the report").click(timeout=120_000)
+    saved.value.save_as(tmp_path / "report.html")
+    report = visit((tmp_path / "report.html").as_uri(), offline=True)
+    report.wait_for_function("() => document.querySelectorAll('.js-plotly-plot').length === 10")
+    assert "accuracy is 9" in report.locator("dd").first.inner_text()
+    report.mouse.move(*spot(report, 0.5, 0.1))
+    assert "bits" in report.locator("output").first.inner_text()
