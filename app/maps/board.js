@@ -156,6 +156,7 @@ class Board {
     surface.onpointerdown = (event) => {
       if (event.button) return;
       surface.setPointerCapture(event.pointerId);
+      getSelection().removeAllRanges(); // or the browser may start to drag selected text instead
       this.opening = true;
       aim((last = pixels(event)));
       this.use(panel, last);

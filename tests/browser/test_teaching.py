@@ -12,7 +12,7 @@ def test_a_lesson_from_start_to_end_with_a_clicker(visit, name):
             page.keyboard.press("PageDown")
             settle(page)
         assert page.get_by_role("heading").inner_text().strip() == step.question
-        assert page.get_by_role("button", name=step.action).is_visible()
+        page.get_by_role("button", name=step.action).wait_for()
         page.keyboard.press("ArrowRight")
         settle(page)
         assert any(letter.isdigit() for letter in page.locator(".st-key-takeaway").inner_text())

@@ -1,19 +1,20 @@
 """What the model is shown: the data's own columns, columns derived from them, and pure noise."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesRegressor
 
 from ..errors import InputError
+from ..results import Array, Task
 from .dataset import Dataset
 from .encoding import Encoder, as_numbers, is_category
 
 #: For each kind: how many columns it takes, its name, and its value from standardised columns.
-DERIVED = {
+DERIVED: dict[str, tuple[int, str, Callable[..., Array]]] = {
     "square": (1, "{}²", np.square),
     "product": (2, "{} × {}", np.multiply),
     "sine": (1, "sin({})", lambda z: np.sin(2 * z)),
@@ -77,12 +78,17 @@ class FeatureSet:
         return X
 
 
+def importances(X: pd.DataFrame, y: Any, task: Task, seed: int = 0) -> Array:
+    """How much each column says about the target, to a quick forest that sees them together."""
+    encoder, y = Encoder(X), np.asarray(y)
+    y = pd.get_dummies(y).to_numpy(float) if task == "classification" else y / (y.std() or 1)
+    tried = min(len(encoder.sources), 12 + len(encoder.sources) // 10)
+    forest = ExtraTreesRegressor(40, min_samples_leaf=3, max_features=tried, random_state=seed)
+    forest.fit(encoder.transform(X), y)
+    return np.bincount(encoder.sources, forest.feature_importances_, X.shape[1])
+
+
 def by_information(data: Dataset) -> list[str]:
-    """The columns, the most informative about the target first, by a forest's importances."""
+    """The columns, the most informative about the target first."""
     X = data.X.sample(min(len(data.X), _RANKING_ROWS), random_state=0)
-    encoder = Encoder(X)
-    kind = ExtraTreesClassifier if data.task == "classification" else ExtraTreesRegressor
-    forest = kind(40, min_samples_leaf=3, max_features=min(1.0, 12 / X.shape[1]), random_state=0)
-    forest.fit(encoder.transform(X), data.y[X.index])
-    importance = np.bincount(encoder.sources, forest.feature_importances_)
-    return list(X.columns[np.argsort(-importance, kind="stable")])
+    return list(X.columns[np.argsort(-importances(X, data.y[X.index], data.task), kind="stable")])

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..results import KINDS, Array, Task
@@ -38,18 +37,6 @@ class Abstention:
     #: For each case, where costs were given.
     cost_before: Spread | None = None
     cost_after: Spread | None = None
-
-    def threshold_for(self, uncertainty: ArrayLike) -> float:
-        """The threshold that hands over the same share under another model, such as one fitted on
-        all rows, given that model's uncertainties at typical rows.
-
-        At its own training rows a model is surer than at new ones, so this errs on the low side.
-        """
-        if np.isinf(self.threshold):
-            return self.threshold
-        ordered = np.sort(np.ravel(uncertainty))
-        thresholds, kept = _cuts(ordered)
-        return float(thresholds[np.abs(1 - kept / len(ordered) - self.handed_over.mean).argmin()])
 
 
 #: For each cut: the share kept, and the kept rows' summed squared and plain errors over all rows.

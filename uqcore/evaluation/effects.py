@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesRegressor
 
-from ..data.encoding import Encoder
+from ..data.features import importances
 from ..data.words import listed, quoted
 from ..errors import InputError
 from ..results import Array
@@ -76,7 +75,7 @@ def feature_effects(
         columns = np.arange(first, end)
         if len(columns) > max_features:
             notes += (f"Of {len(columns):,} {noun}, the {max_features} most promising were tried.",)
-            promise = _importance(both, end, seed)[columns]
+            promise = importances(table.iloc[:, :end], rows.y, rows.task, seed)[columns]
             columns = columns[np.argsort(-promise, kind="stable")[:max_features]]
         tried += columns.tolist()
     variants = [used] + [sorted(set(used) ^ {column}) for column in tried]
@@ -124,18 +123,6 @@ def _aligned(candidates: Any, count: int, rows: Rows) -> pd.DataFrame:
 def _with_columns(rows: Rows, columns: list[int], train: Array, test: Array) -> Trial:
     X = rows.X.iloc[:, columns] if columns else pd.DataFrame(np.zeros(len(rows)))
     return trial(replace(rows, X=X), train, test)
-
-
-def _importance(rows: Rows, columns: int, seed: int) -> Array:
-    """Of the first so many columns, in a forest that sees them together."""
-    X = rows.X.iloc[:, :columns]
-    encoder = Encoder(X)
-    y = np.eye(len(rows.classes))[rows.y] if rows.classes else rows.y / rows.y.std()
-    forest = ExtraTreesRegressor(
-        30, max_features=0.3, min_samples_leaf=max(len(y) // 100, 2), random_state=seed
-    )
-    forest.fit(encoder.transform(X), y)
-    return np.bincount(encoder.sources, forest.feature_importances_, columns)
 
 
 def _effect(name: Any, before: list[Trial], after: list[Trial], risk: float) -> Effect:

@@ -5,13 +5,13 @@ job is handed over or from a seed that travels with it, and results come back in
 numbers are the same for any backend and any number of workers.
 """
 
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import update_wrapper
 from itertools import chain
 from typing import Any, Generic, ParamSpec, TypeVar
-from warnings import catch_warnings
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
@@ -33,7 +33,8 @@ def run(work: Callable[..., R], jobs: Jobs) -> Generator[R, None, None]:
         try:
             yield from chain(results)  # unlike the bare generator, a chain is not closed with us
         finally:
-            with catch_warnings(action="ignore"):  # joblib takes stopping early for a mistake
+            # joblib takes stopping early for a mistake. Naming the module makes this work at exit.
+            with warnings.catch_warnings(module=warnings, action="ignore"):
                 results.close()
         return
     wave = effective_n_jobs(None)

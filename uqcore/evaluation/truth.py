@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from ..data.worlds import World
-from ..measures import decompose
 from ..measures.entropy import entropy
 from ..results import Array, Assessment
+from ..scales import true_aleatoric
 from .rows import check_count, usable_measure
 from .scores import log_losses
 from .setting import Features, Setting, fresh_seed, make_setting
@@ -115,10 +115,7 @@ def _ratio(part: float, whole: float) -> float:
 
 def _certain(truth: Array, measure: str) -> Assessment:
     """What the measure would say if the truth were known."""
-    if measure == "likelihood":  # its limit as the counts grow
-        aleatoric = 1 - np.abs(truth[:, 0] - truth[:, 1])
-    else:
-        aleatoric = decompose(truth[None], measure=measure).aleatoric
+    aleatoric = true_aleatoric(truth, "classification", measure)
     return Assessment(aleatoric, aleatoric, np.zeros(len(truth)), truth)
 
 

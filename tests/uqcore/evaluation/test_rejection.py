@@ -113,7 +113,6 @@ def test_a_model_with_more_rows_needs_its_own_threshold(splits):
     data, plan = WORLD.sample(2000), ev.abstain(splits, "epistemic", share=0.2)
     doubt = uq.make_model("linear").fit(data.X, data.y).assess(data.X).epistemic
     assert (doubt > plan.threshold).mean() < plan.handed_over.low
-    assert (doubt > plan.threshold_for(doubt)).mean() == pytest.approx(0.2, abs=0.01)
 
 
 def test_a_target_error_in_regression(number_splits):
