@@ -15,7 +15,7 @@ from .scenes.formats import from_link, to_link
 from .scenes.scene import Scene
 from .scenes.sources import UPLOAD, Upload
 from .scenes.workspace import Workspace
-from .ui import drawings
+from .ui import drawings, progress
 from .ui.sidebar import sidebar
 from .ui.widgets import explained, workspace
 
@@ -35,7 +35,7 @@ _VIEWS = {name: import_module(f".views.{name}", __package__) for name in _PAGES}
 def _styles() -> str:
     """Also sets up the process, as it runs just once."""
     threadpool_limits(1, "blas")  # visitors are threads already
-    gc.freeze()  # or the collection after each rerun walks every imported module
+    gc.freeze()  # or each full collection walks every imported module
     page = (_HERE / "ui" / "page.css").read_text(encoding="utf-8")
     return f"<style>{page}{wire.source('drawings.css')}</style>"
 
@@ -74,10 +74,10 @@ def run(arguments: list[str]) -> None:
     teaching = page is pages["learn"]
     if not teaching:
         sidebar(ws)
-    st.session_state["unfinished"] = False
+    progress.begin()
     with explained():
         page.run()
     place = _VIEWS["learn"].place() if teaching else {}
-    drawings.show_address(place | to_link(ws.scene)[0], "address")
-    if st.session_state["unfinished"]:
+    drawings.show_address(place | to_link(ws.scene)[0])
+    if progress.is_unfinished():
         st.rerun()

@@ -1,12 +1,13 @@
 // Linked panels, and the gestures on them.
 //
-// Each gesture becomes numbered edits in a log. One request is in flight at a time and carries all
+// Each gesture becomes numbered edits in a log. Requests wait for each other, and each carries all
 // edits that the server has not acknowledged; until then they are echoed here. So a slow server
 // or a dropped connection delays a stroke, but loses nothing of it.
 
 const SPACING = 9; // pixels between painted points
 const REACH = { erase: 14, inspect: 6 };
-const RESEND = 2500;
+const RESEND = 2500; // milliseconds, as are the next two
+const EAGER = 30;
 const UNFOLD = 900;
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -18,9 +19,12 @@ class Board {
     this.headline = element("p", "uq-headline", this.node);
     this.caption = element("p", "uq-caption", this.node);
     this.headline.ariaLive = "polite";
-    Object.assign(this, { panels: [], log: [], count: 0, requests: 0, awaited: 0, updates: 0 });
+    Object.assign(this, { panels: [], log: [], count: 0, requests: 0, awaited: [], updates: 0 });
     this.client = Math.random().toString(36).slice(2);
-    this.observer = new ResizeObserver(() => this.data && this.layOut());
+    this.observer = new ResizeObserver(() => {
+      for (const panel of this.panels) panel.frame = null;
+      if (this.data) this.layOut();
+    });
     this.observer.observe(this.grid);
   }
 
@@ -29,7 +33,8 @@ class Board {
     Object.assign(this, { data, send, theme: themeOf(this.node), plotly: loadPlotly(data.plotly) });
     const done = data.done?.[this.client] ?? 0;
     this.log = this.log.filter((edit) => edit.n > done);
-    if (done >= this.awaited) this.request();
+    this.awaited = this.awaited.filter((n) => n > done);
+    this.request();
 
     const zooming = this.moving || this.log.some((edit) => edit.op === "zoom");
     if (!zooming || old.axes.length !== data.axes.length) this.view = [...data.window];
@@ -37,6 +42,8 @@ class Board {
     this.grid.style.setProperty("--columns", data.columns ?? data.panels.length);
     this.grid.style.setProperty("--rows", Math.ceil(data.panels.length / (data.columns ?? 99)));
     this.node.classList.toggle("uq-compact", !!data.compact);
+    const shape = (board) => board && [board.columns, board.panels.length, board.compact].join();
+    if (shape(old) !== shape(data)) for (const panel of this.panels) panel.frame = null;
     while (this.panels.length < data.panels.length) this.addPanel();
     for (const panel of this.panels.splice(data.panels.length)) panel.close();
     this.panels.forEach((panel, i) => panel.update(data.panels[i]));
@@ -60,7 +67,7 @@ class Board {
   }
 
   layOut() {
-    for (const panel of this.panels) panel.measure();
+    for (const panel of this.panels) if (!panel.frame) panel.measure();
     const crowd = Math.max(150, this.data.points.row.length);
     const { width, height } = this.panels[0];
     const size = Math.max(1.1, (150 / crowd) ** 0.36 * Math.min(5.5, (width * height) ** 0.4 / 26));
@@ -72,8 +79,9 @@ class Board {
 
   draw() {
     const share = Math.min(1, (performance.now() - (this.unfolded ?? -UNFOLD)) / UNFOLD);
+    const points = this.points();
     for (const panel of this.panels) {
-      panel.draw(share * share * (3 - 2 * share));
+      panel.draw(points, share * share * (3 - 2 * share));
       panel.point(this.cursor);
     }
     if (share < 1) this.drawSoon();
@@ -99,27 +107,36 @@ class Board {
     const points = Array.from(row, (_, i) => (
       { row: row[i], x: x[i], y: y[i], mark: mark[i], ringed: ringed[i] }
     ));
-    for (const { op, at, brush, n, frame } of this.log) {
-      if (op !== "paint" || frame !== this.data.frame) continue;
-      points.push({ row: n + 0.5, x: at[0], y: at[1], mark: brush });
-    }
+    const painted = this.log.filter(({ op, frame }) => op === "paint" && frame === this.data.frame);
+    points.push(...painted.map(this.echo));
     return gone.size ? points.filter((point) => !gone.has(point.row)) : points;
+  }
+
+  echo({ at, brush, n }) {
+    return { row: n + 0.5, x: at[0], y: at[1], mark: brush };
   }
 
   edit(edit) {
     if (!this.send) return;
     this.log.push({ ...edit, n: ++this.count, frame: this.data.frame });
     this.node.dataset.pending = this.log.length;
-    if (!this.awaited) this.request();
-    this.drawSoon();
+    this.request();
+    if (edit.op === "erase") this.drawSoon();
+    if (edit.op === "paint") for (const panel of this.panels) panel.stamp(this.echo(this.log.at(-1)));
   }
 
-  request() {
-    clearTimeout(this.timer);
-    this.awaited = this.log.at(-1)?.n ?? 0;
-    if (!this.awaited) return;
+  // An eager board keeps a second request waiting, so that the server works while it draws.
+  request(again = false) {
+    const last = this.log.at(-1)?.n ?? 0;
+    const eager = this.data.eager && performance.now() - this.sentAt > EAGER;
+    const room = this.awaited.length < (eager ? 2 : 1);
+    if (!last) clearTimeout(this.timer);
+    if (!last || !(again || (room && last !== this.awaited.at(-1)))) return;
+    this.awaited = [...(again ? [] : this.awaited), last];
+    this.sentAt = performance.now();
     this.send({ client: this.client, edits: [...this.log], request: ++this.requests });
-    this.timer = setTimeout(() => this.request(), RESEND);
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.request(true), RESEND);
   }
 
   moved(source, change, finished) {

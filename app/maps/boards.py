@@ -31,10 +31,11 @@ def board(
 
     ``extras`` may add a ``headline``, a ``caption``, a ``probe``, ``columns`` or ``compact``.
     """
-    index = (stage.drawn if rows is None else rows).union(
-        stage.rows.X.index.intersection(list(ringed)), sort=False
-    )
-    places, y = stage.plane.place(stage.rows.X.loc[index]), stage.rows.y.loc[index]
+    X, y, index = stage.rows.X, stage.rows.y, stage.drawn if rows is None else rows
+    if len(index) < len(X):
+        kept = X.index.isin(index) | X.index.isin(ringed)
+        X, y = X[kept], y[kept]
+    index, places = X.index, stage.plane.place(X)
     placed = ~np.isnan(places).any(axis=1)
     if unplaced := len(index) - placed.sum():
         note = f" Not drawn, with a gap or a rare category on an axis: {unplaced:,}."

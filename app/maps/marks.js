@@ -45,39 +45,44 @@ function ramp(colour, theme) {
   return [[0, mix(theme.paper, theme.ink, 0.025)], [0.68, hue], [1, end]];
 }
 
-const pixel = ([r, g, b]) => (255 << 24) | (b << 16) | (g << 8) | r;
+const palettes = new Map();
+
+// 256 pixels, from colour(0) to colour(1).
+function palette(name, colour) {
+  if (!palettes.has(name)) {
+    const pixel = ([r, g, b]) => (255 << 24) | (b << 16) | (g << 8) | r;
+    palettes.set(name, Uint32Array.from({ length: 256 }, (_, i) => pixel(colour(i / 255))));
+  }
+  return palettes.get(name);
+}
 
 function paintImage(canvas, spec, theme) {
-  const side = Math.sqrt((spec.levels ?? spec.choice).length);
+  const { levels, choice, strength } = spec;
+  const side = Math.sqrt((levels ?? choice).length);
   const image = new ImageData(side, side);
   const pixels = new Uint32Array(image.data.buffer);
-  if (spec.levels) {
+  let pixelAt;
+  if (levels) {
     const [[, low], [knee, hue], [, high]] = ramp(spec.colour, theme);
-    const table = Uint32Array.from({ length: 256 }, (_, i) => {
-      const at = i / 255;
-      return pixel(at < knee ? mix(low, hue, at / knee) : mix(hue, high, (at - knee) / (1 - knee)));
-    });
+    const table = palette(`${low} ${hue}`, (at) =>
+      at < knee ? mix(low, hue, at / knee) : mix(hue, high, (at - knee) / (1 - knee)));
     const scale = 255 / (spec.top - spec.low);
-    for (let i = 0; i < pixels.length; i++) {
-      const at = (spec.least + spec.levels[i] * spec.step - spec.low) * scale;
-      pixels[i] = table[Math.round(Math.max(0, Math.min(255, at)))];
-    }
+    const [start, step] = [(spec.least - spec.low) * scale + 0.5, spec.step * scale];
+    pixelAt = (i) => table[Math.max(0, Math.min(255, start + levels[i] * step)) | 0];
   } else {
     const chance = spec.chance ?? 0;
     const tables = spec.legend.map(({ color }) => {
       const hue = color ? rgb(color) : theme.paper;
-      const share = (i) => 0.06 + (0.5 * Math.max(0, i / 255 - chance)) / (1 - chance);
-      return Uint32Array.from({ length: 256 }, (_, i) => pixel(mix(theme.paper, hue, share(i))));
+      return palette(`${theme.paper} ${hue} ${chance}`, (at) =>
+        mix(theme.paper, hue, 0.06 + (0.5 * Math.max(0, at - chance)) / (1 - chance)));
     });
-    for (let i = 0; i < pixels.length; i++) pixels[i] = tables[spec.choice[i]][spec.strength[i]];
+    pixelAt = (i) => tables[choice[i]][strength[i]];
   }
-  canvas.width = canvas.height = side;
-  const flipped = new ImageData(side, side);
-  const rows = new Uint32Array(flipped.data.buffer);
   for (let y = 0; y < side; y++) {
-    rows.set(pixels.subarray(y * side, (y + 1) * side), (side - 1 - y) * side);
+    for (let x = 0; x < side; x++) pixels[(side - 1 - y) * side + x] = pixelAt(y * side + x);
   }
-  canvas.getContext("2d").putImageData(flipped, 0, 0);
+  if (canvas.width !== side) canvas.width = canvas.height = side;
+  canvas.getContext("2d").putImageData(image, 0, 0);
 }
 
 function format(value) {

@@ -14,6 +14,7 @@ class Panel {
     this.about = element("small", "", head);
     this.plot = element("div", "uq-plot", this.node);
     this.canvas = element("canvas", "", this.plot);
+    this.pen = this.canvas.getContext("2d");
     this.axes = element("div", "uq-axes", this.plot);
     this.surface = element("div", "uq-surface", this.plot);
     this.hairs = ["uq-upright", "uq-level"].map((name) => element("i", name, this.surface));
@@ -40,6 +41,7 @@ class Panel {
     if (key === this.shownKey) return;
     this.shownKey = key;
     this.key.replaceChildren();
+    this.key.classList.toggle("uq-legend", !spec.levels);
     for (const { name, color } of legend) {
       element("i", "uq-swatch", this.key).style.background = css(mix(theme.paper, rgb(color), 0.56));
       element("span", "", this.key, name);
@@ -85,30 +87,32 @@ class Panel {
     ];
   }
 
-  // Each row's place in pixels, as {row, mark, ringed, at}.
-  places() {
-    const ranges = this.ranges;
+  // A row's place in pixels.
+  place({ x, y, mark, row }, ranges = this.ranges) {
+    const at = this.toPixels(x, y, ranges);
+    if (this.spec.points !== "lanes") return at;
     const lanes = Math.max(1, this.board.data.classes.length);
-    return this.board.points().map((point) => {
-      const at = this.toPixels(point.x, point.y, ranges);
-      if (this.spec.points === "lanes") {
-        const lane = point.mark === DOT ? 0 : (point.mark + 0.2 + 0.6 * scatter(point.row)) / lanes;
-        at[1] = this.height * (1 - 0.94 * LANES * lane);
-      }
-      return { ...point, at };
-    });
+    const lane = mark === DOT ? 0 : (mark + 0.2 + 0.6 * scatter(row)) / lanes;
+    return [at[0], this.height * (1 - 0.94 * LANES * lane)];
   }
 
-  draw(progress = 1) {
-    const { data, theme, sprites } = this.board;
-    const { canvas, spec, width, height } = this;
+  stamp(point, [x, y] = this.place(point)) {
+    // On whole pixels a sprite is copied instead of resampled.
+    const image = this.board.sprites[point.mark];
+    const corner = (centre) => Math.round(centre * devicePixelRatio - image.width / 2) / devicePixelRatio;
+    const side = image.width / devicePixelRatio;
+    this.pen.drawImage(image, corner(x), corner(y), side, side);
+  }
+
+  draw(points, progress) {
+    const { data, theme } = this.board;
+    const { canvas, pen, spec, width, height } = this;
     const { l, t } = this.frame.margin;
     const box = `left:${l}px;top:${t}px;width:${width}px;height:${height}px`;
     if (box !== this.box) {
       canvas.style.cssText = this.surface.style.cssText = this.box = box;
       [canvas.width, canvas.height] = [width, height].map((side) => side * devicePixelRatio);
     }
-    const pen = canvas.getContext("2d");
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, width, height);
     const ranges = this.ranges;
@@ -127,14 +131,12 @@ class Panel {
     Object.assign(pen, { strokeStyle: css(theme.ink, 0.45), lineWidth: 0.8 });
     pen.stroke();
 
-    const places = this.places();
+    const places = points.map((point) => ({ ...point, at: this.place(point, ranges) }));
     Object.assign(pen, { strokeStyle: css(theme.ink), lineWidth: 1.6 });
     pen.globalAlpha = places.length > 800 ? 0.6 : 1; // a crowd must not hide the map
-    for (const { at, mark, row } of places) {
-      const from = progress < 1 ? (this.from?.get(row) ?? at) : at;
-      const [x, y] = at.map((to, i) => from[i] + (to - from[i]) * progress);
-      const side = sprites[mark].width / devicePixelRatio;
-      pen.drawImage(sprites[mark], x - side / 2, y - side / 2, side, side);
+    for (const place of places) {
+      const from = progress < 1 && this.from?.get(place.row);
+      this.stamp(place, from ? place.at.map((to, i) => from[i] + (to - from[i]) * progress) : place.at);
     }
     pen.globalAlpha = 1;
     pen.beginPath();
@@ -223,8 +225,8 @@ class Panel {
     if (!at) return;
     const { spec } = this;
     const [x, y] = this.toPixels(...at);
-    this.hairs[0].style.left = `${x}px`;
-    this.hairs[1].style.top = `${spec.curves ? -9 : y}px`;
+    this.hairs[0].style.translate = `${x}px`;
+    this.hairs[1].style.translate = `0 ${spec.curves ? -9 : y}px`;
     const window = this.board.data.window;
     const cell = (axis, cells) => {
       const share = (at[axis] - window[2 * axis]) / (window[2 * axis + 1] - window[2 * axis]);

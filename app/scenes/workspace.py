@@ -81,10 +81,10 @@ class Workspace:
             self._frames = dict([*others, (name, self.stage)][-_RECENT_FRAMES:])
             return name
 
-    def receive(self, message: dict[str, Any] | None) -> None:
-        """Apply a board's edits that are new. The same message may come any number of times."""
+    def receive(self, message: dict[str, Any] | None) -> bool:
+        """Apply a board's new edits, if there are any. A message may come any number of times."""
         if not message:
-            return
+            return False
         with self._lock:
             done = self.done.pop(message["client"], 0)
             edits = [edit for edit in message["edits"] if edit["n"] > done]
@@ -93,6 +93,7 @@ class Workspace:
             if edits:
                 self.frame()
                 self._apply([edit for edit in edits if edit["frame"] in self._frames])
+            return bool(edits)
 
     def _apply(self, edits: list[dict[str, Any]]) -> None:
         scene, problem, stroke = self.scene, None, self.mid_stroke

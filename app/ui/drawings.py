@@ -47,16 +47,16 @@ def register() -> None:
 def _mount(name: str, content: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
     mounts = st.session_state["mounts"]
     data = wire.pack(content | {"plotly": mounts["plotly"]})
-    mounts[name](data=data, key=key, on_message_change=on_message)
+    mounts[name](data=data, key=f"drawing_{key}", on_message_change=on_message)
 
 
 def _message(key: str) -> Any:
-    return st.session_state.get(key, {}).get("message")
+    return st.session_state.get(f"drawing_{key}", {}).get("message")
 
 
-def receive_edits(ws: Workspace, key: str) -> None:
-    """Call before reading the scene: it applies what was done on the board of that key."""
-    ws.receive(_message(key))
+def receive_edits(ws: Workspace, key: str) -> bool:
+    """Call before reading the scene: it applies what was done on the board of that key, if anything."""
+    return ws.receive(_message(key))
 
 
 def show_board(ws: Workspace, board: dict[str, Any], key: str, editable: bool = False) -> None:
@@ -77,12 +77,10 @@ def show_chart(
 
 
 def listen_to_keys() -> None:
-    with st.container(key="hidden_keys"):
-        st.session_state["mounts"]["keys"](key="keys")
+    st.session_state["mounts"]["keys"](key="unseen_keys")
 
 
-def show_address(parameters: dict[str, str], key: str) -> None:
+def show_address(parameters: dict[str, str]) -> None:
     """Rewrites the address bar in place. ``st.query_params`` would fill the Back button's list."""
     data = {"query": f"?{urlencode(parameters)}" if parameters else "", "page": st.context.url}
-    with st.container(key=f"hidden_{key}"):
-        st.session_state["mounts"]["address"](data=data, key=key)
+    st.session_state["mounts"]["address"](data=data, key="unseen_address")

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from ..scenes.studies import Job
 
@@ -16,10 +15,15 @@ T = TypeVar("T")
 _TURN = 0.6  # seconds
 
 
+def begin() -> None:
+    """At the start of a run: make the place where progress shows."""
+    st.session_state["progress"] = st.container(key="progress")
+    st.session_state["unfinished"] = False
+
+
 def watched(job: Job[T], doing: str) -> T:
     """The job's result so far, under a progress bar while it is unfinished."""
-    with st.container(key=f"progress_{doing}"):
-        slot = st.empty()
+    slot = st.session_state["progress"].empty()
     if job.fraction < 1:
         slot.progress(job.fraction, text=f"{doing}…")
     result = job.advance(_TURN)
@@ -41,9 +45,7 @@ def is_unfinished() -> bool:
 
 
 @contextmanager
-def busy(doing: str = "Fitting the model…") -> Iterator[DeltaGenerator]:
-    """A spinner that floats over the place it yields, so that what is drawn there does not jump."""
-    with st.container():
-        slot = st.container()
-        with st.container(key=f"busy_{doing}"), st.spinner(doing, show_time=True):
-            yield slot
+def busy(doing: str = "Fitting the model…") -> Iterator[None]:
+    """A spinner for work that cannot tell how far it is. It shows only if that takes a while."""
+    with st.session_state["progress"], st.spinner(doing, show_time=True):
+        yield

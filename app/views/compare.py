@@ -44,10 +44,9 @@ def page() -> None:
     elif len(rivals) < 2:
         st.info(f"Choose two to four {what}.")
     else:
-        with busy() as slot:
+        with busy():
             board = decisions.comparison(stage, rivals)
-        with slot:
-            show_board(ws, board, "rival_maps")
+        show_board(ws, board, "rival_maps")
         setting(ws, st.toggle, "Stretch scales", "stretch", help="Each row still shares one scale.")
         axes(ws)
         for name, rival in rivals.items():
@@ -86,11 +85,10 @@ def _scoreboard(rivals: dict[str, Stage]) -> None:
 
 def gaps(ws: Workspace, explain: bool = True) -> None:
     stage = ws.stage
-    with busy("Fitting a very large sample…") as slot:
+    with busy("Fitting a very large sample…"):
         ideal = studies.ideal(stage).advance()
         board, found = decisions.gaps(stage, ideal), ideal.mean_gaps(stage.model)
-    with slot:
-        show_board(ws, board, "gap_maps")
+    show_board(ws, board, "gap_maps")
     if explain:
         say(
             found.sentence,

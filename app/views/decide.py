@@ -137,10 +137,9 @@ def sets(ws: Workspace, explain: bool = True) -> None:
     stage = ws.stage
     splits = watched(studies.splits(stage), _REPEATING)
     found = {"Conformal": (conformal := ev.conformal_sets(splits, ws.scene.coverage))}
-    with busy("Drawing the sets…") as slot:
+    with busy("Drawing the sets…"):
         board = boards.sets(stage, splits, conformal)
-    with slot:
-        show_board(ws, board, "decision_map")
+    show_board(ws, board, "decision_map")
     if not explain:
         return
     results: list[ev.SetQuality] = [

@@ -1,5 +1,6 @@
 """The live maps."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import streamlit as st
@@ -9,10 +10,9 @@ from uqcore.data.words import counted
 from ..figures import words
 from ..figures.members import Spot
 from ..maps.boards import main_board, probe
-from ..scenes.formats import to_link
 from ..scenes.sources import BUILT_IN
 from ..scenes.workspace import Workspace
-from ..ui.drawings import receive_edits, show_address, show_board
+from ..ui.drawings import receive_edits, show_board
 from ..ui.progress import busy
 from ..ui.widgets import (
     choice,
@@ -41,32 +41,31 @@ def page() -> None:
             st.page_link(pages["rows"], label=f"**Uncertain rows, and {notes} on your file**")
         else:
             st.page_link(pages["learn"], label="**New to this? Start the lessons**")
-    _live(ws)
-
-
-@st.fragment
-def _live(ws: Workspace) -> None:
-    """A stroke reruns this alone."""
     receive_edits(ws, "maps")
     show_problem(ws)
     if not is_ready(ws.stage, rows=False):
         return
-    live_maps(ws, "maps", editable=True)
+    _live(ws)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         _view(ws)
     axes(ws)
     inspected(ws)
-    if not ws.mid_stroke:
-        show_address(to_link(ws.scene)[0], "live_address")
+
+
+@st.fragment
+def _live(ws: Workspace) -> None:
+    """During a stroke only this reruns. The rest of the page catches up when it ends."""
+    if receive_edits(ws, "maps") and (ws.problem or not ws.mid_stroke):
+        st.rerun()
+    live_maps(ws, "maps", editable=True, eager=True)
 
 
 def live_maps(ws: Workspace, key: str, editable: bool, **options: Any) -> None:
     stage = ws.stage
-    with busy() as slot:
+    with nullcontext() if options.get("eager") and ws.mid_stroke else busy():
         board = main_board(stage, ws.before, **options)
     ws.shown = stage.means if len(stage.rows.X) else None
-    with slot:
-        show_board(ws, board, key, editable)
+    show_board(ws, board, key, editable)
 
 
 def inspected(ws: Workspace) -> None:

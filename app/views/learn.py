@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 import streamlit as st
 
@@ -83,7 +84,7 @@ def page() -> None:
         receive_edits(ws, key)
     view = step.view if isinstance(step.view, str) else step.view[here.answered]
     listen_to_keys()
-    with st.container(key="presenting" if here.presenting else "lesson", gap="xsmall"):
+    with st.container(key="lesson", gap="xsmall"):
         _navigation(here, view)
         st.subheader(literal(step.question), anchor=False)
         with st.container(key="answer", vertical_alignment="center"):
@@ -96,6 +97,8 @@ def page() -> None:
                 slides.VIEWS[view](ws)
         with answer:
             (_takeaway if here.answered else _guess)(here)
+    if here.presenting:
+        st.html(Path(__file__).parents[1] / "ui" / "presenting.css")
 
 
 def _navigation(here: _Place, view: str) -> None:

@@ -61,13 +61,19 @@ def _redraws_a_second(page):
 
 def repaint(rounds=12):
     """Median seconds after a new seed, which draws new rows and refits; and redraws a second."""
-    with serving() as (ours, _), serving(_PLAIN, "--server.port") as (plain, _), chromium() as browser:
+    with (
+        serving() as (ours, _),
+        serving(_PLAIN, "--server.port") as (plain, _),
+        chromium() as browser,
+    ):
         pages = {name: _opened(browser, f"{ours}?source=moons&model={name}") for name in MODELS}
         for page in pages.values():
             page.get_by_role("button", name="Members and seed").click()
             settle(page)
         pages["plain"] = _opened(browser, plain)
-        runs = [[_next_seed(page, seed) for page in pages.values()] for seed in range(1, rounds + 3)]
+        runs = [
+            [_next_seed(page, seed) for page in pages.values()] for seed in range(1, rounds + 3)
+        ]
         rates = {}
         for name in MODELS:
             pages[name].bring_to_front()

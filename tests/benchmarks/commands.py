@@ -29,12 +29,18 @@ def measured(*command):
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     start = time.perf_counter()
-    peak = subprocess.check_output([sys.executable, "-c", parent, *map(os.fspath, command)], cwd=ROOT)
+    peak = subprocess.check_output(
+        [sys.executable, "-c", parent, *map(os.fspath, command)], cwd=ROOT
+    )
     return time.perf_counter() - start, int(peak) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def write_pair(folder, new_rows):
-    rows, train, new = table(10_000 + new_rows, 20), Path(folder, "train.csv"), Path(folder, "new.csv")
+    rows, train, new = (
+        table(10_000 + new_rows, 20),
+        Path(folder, "train.csv"),
+        Path(folder, "new.csv"),
+    )
     train.write_bytes(csv_bytes(rows[:10_000]))
     new.write_bytes(csv_bytes(rows[10_000:].drop(columns="label")))
     return train, new
@@ -44,7 +50,18 @@ def score(rounds=3):
     """Medians of (seconds, megabytes), for ours and for the plain script."""
     with TemporaryDirectory() as folder:
         (train, new), outputs = write_pair(folder, 200_000), [Path(folder, name) for name in "ab"]
-        ours = [*CLI, "score", train, "--target", "label", "--predict", new, "--model", "forest", "-o"]
+        ours = [
+            *CLI,
+            "score",
+            train,
+            "--target",
+            "label",
+            "--predict",
+            new,
+            "--model",
+            "forest",
+            "-o",
+        ]
         peer = [sys.executable, Path(__file__).with_name("plain_score.py"), train, new]
         runs = [(measured(*ours, outputs[0]), measured(*peer, outputs[1])) for _ in range(rounds)]
         first, second = map(pd.read_csv, outputs)

@@ -23,7 +23,9 @@ def decomposition():
     from skactiveml.pool import average_kl_divergence
 
     probs = np.random.default_rng(0).dirichlet(np.ones(3), (100, 40_000))
-    np.testing.assert_allclose(uq.decompose(probs).epistemic * np.log(2), average_kl_divergence(probs), atol=1e-5)
+    np.testing.assert_allclose(
+        uq.decompose(probs).epistemic * np.log(2), average_kl_divergence(probs), atol=1e-5
+    )
     return lambda: uq.decompose(probs), lambda: average_kl_divergence(probs)
 
 
@@ -37,7 +39,9 @@ def forest_map():
             members.append(((tree.value[:, :, 0] * size + 1) / (size + 2))[tree.apply(cells)])
         return _scipy_parts(np.stack(members))
 
-    np.testing.assert_allclose(uq.uncertainty_map(model, XS, XS).epistemic.ravel(), one_by_one()[1], atol=1e-9)
+    np.testing.assert_allclose(
+        uq.uncertainty_map(model, XS, XS).epistemic.ravel(), one_by_one()[1], atol=1e-9
+    )
     return lambda: uq.uncertainty_map(model, XS, XS), one_by_one
 
 

@@ -68,7 +68,8 @@ class FeatureSet:
             self._scales[column] = numbers.mean(), numbers.std(ddof=0) or 1.0
 
     def __call__(self, rows: pd.DataFrame) -> pd.DataFrame:
-        X = rows[[feature.name for feature in self.features if feature.kind not in DERIVED]]
+        plain = [feature.name for feature in self.features if feature.kind not in DERIVED]
+        X = rows.copy(deep=False) if plain == list(rows.columns) else rows[plain]
         for feature in self.derived:
             standard = [
                 (as_numbers(rows[column]) - self._scales[column][0]) / self._scales[column][1]

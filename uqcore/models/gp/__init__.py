@@ -14,7 +14,7 @@ from .latent import Latent, Prior
 from .logits import entropy_summary, probabilities
 from .sites import class_sites, number_sites
 
-_BLOCK_VALUES = 120_000
+_BLOCK_VALUES = 600_000
 
 
 class _GP(Ensemble):
@@ -50,7 +50,7 @@ class _GP(Ensemble):
 
     @property
     def _block(self) -> int:
-        return max(2 * _BLOCK_VALUES // (self.n_members * self._outputs), 64)
+        return max(_BLOCK_VALUES // (self.n_members * self._outputs), 64)
 
     def _assess(self, Z: Array, measure: str, weights: Array) -> Parts:
         def work(block: slice) -> Parts:

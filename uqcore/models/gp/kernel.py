@@ -14,10 +14,13 @@ _COVERED = 16.0  # in units of _EMPTY: beyond this, more rows make no difference
 
 def log_rbf(points: Array, centres: Array) -> Array:
     """-|x - c|² / 2 as (points, centres), for coordinates in length scales."""
-    exponent = points @ centres.T
-    exponent -= 0.5 * np.einsum("ij,ij->i", points, points)[:, None]
-    exponent -= 0.5 * np.einsum("ij,ij->i", centres, centres)
-    return exponent
+    left, right = (
+        np.ones((len(points), points.shape[1] + 2)),
+        np.ones((len(centres), points.shape[1] + 2)),
+    )
+    left[:, 2:], left[:, 0] = points, -0.5 * np.einsum("ij,ij->i", points, points)
+    right[:, 2:], right[:, 1] = centres, -0.5 * np.einsum("ij,ij->i", centres, centres)
+    return left @ right.T
 
 
 def rbf(points: Array, centres: Array) -> Array:

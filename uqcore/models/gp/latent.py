@@ -52,11 +52,11 @@ class Latent:
         return np.exp(self.scales[1:])
 
     def span(self, candidates: Array, most: int, slack: float = 1.0) -> None:
-        """Choose the basis for the present kernel."""
+        """Choose the basis for the present kernel, among the first of the rows."""
         points = candidates / self.lengths
         tolerance = np.clip(slack * self.prior.tolerance / self.amplitude**2, 1e-9, 0.05)
         rows, self.whitener = inducing_rows(points, most, tolerance)
-        self.centres = points[rows]
+        self.centres, self._inducing = points[rows], rows
 
     def design(self, kernel: Array) -> tuple[Array, Array]:
         """From k(x, centres): the regression's features, and the variance that they leave out."""
@@ -116,7 +116,7 @@ class Latent:
         by_amplitude = np.einsum("ij,ij->", slope, basis) - curvature @ self._left_out
         slope = slope + curvature[:, None] * basis
         rows = (slope @ (self.amplitude * self.whitener.T)) * self._kernel
-        inner = (self.whitener @ (basis.T @ slope) @ self.whitener.T) * rbf(centres, centres)
+        inner = (self.whitener @ (basis.T @ slope) @ self.whitener.T) * self._kernel[self._inducing]
         by_length = _squares(rows, points, centres) - 0.5 * _squares(inner, centres, centres)
         return np.array([by_amplitude, *by_length])
 

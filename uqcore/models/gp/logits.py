@@ -34,8 +34,9 @@ def entropy_summary(logits: Array, weights: Array) -> tuple[Array, ...]:
 
 def _two(logits: Array, weights: Array) -> tuple[Array, Array]:
     """With log-odds f and t = |p - ½|, a member's entropy is |f| (½ - t) - ln(½ + t)."""
-    f = np.clip(logits[0], -30, 30, out=logits[0])
-    t = np.exp(f)
+    (f,) = logits
+    with np.errstate(over="ignore"):
+        t = np.exp(f)
     t += 1
     first = weights @ np.reciprocal(t, out=t)
     t -= 0.5
