@@ -17,6 +17,7 @@ from .scenes.sources import UPLOAD, Upload
 from .scenes.workspace import Workspace
 from .ui import drawings, progress
 from .ui.sidebar import sidebar
+from .ui.visitors import belongs_to_visitor
 from .ui.widgets import explained, workspace
 
 _HERE = Path(__file__).parent
@@ -70,7 +71,7 @@ def run(arguments: list[str]) -> None:
     }
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()), position="top")
-    ws = workspace()
+    ws = belongs_to_visitor(workspace())
     teaching = page is pages["learn"]
     if not teaching:
         sidebar(ws)

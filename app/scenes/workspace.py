@@ -21,7 +21,8 @@ class Workspace:
     """A change that cannot be shown is refused with a ``problem``, and the work on screen stays."""
 
     def __init__(self, scene: Scene | None = None) -> None:
-        self.stage = Stage(scene or Scene())
+        self.scene = scene or Scene()
+        self._stage: Stage | None = None
         self.upload: Upload | None = None
         self.problem: str | None = None
         #: An upload that could not be used as it was read, so that the reading can be corrected.
@@ -39,8 +40,23 @@ class Workspace:
         self._lock = RLock()  # Streamlit starts a rerun before the last one has stopped
 
     @property
-    def scene(self) -> Scene:
-        return self.stage.scene
+    def stage(self) -> Stage:
+        with self._lock:
+            self._stage = self._stage or Stage(self.scene, self.upload)
+            self.scene = self._stage.scene
+            return self._stage
+
+    def rest(self) -> bool:
+        """Drop all that can be computed again. Whether there was any."""
+        with self._lock:
+            held, self._stage, self._frames = self._stage, None, {}
+            return held is not None
+
+    def close(self) -> None:
+        """Forget the visitor's data too."""
+        with self._lock:
+            self.rest()
+            self.scene, self.upload, self.refused, self.history = Scene(), None, None, []
 
     def change(self, **changes: Any) -> None:
         with self._lock:
@@ -70,7 +86,8 @@ class Workspace:
                 self.before = self.shown
             same_view = (scene.window, scene.probe) == (old.scene.window, old.scene.probe)
             moved = new.key(data) == old.key(data) and new.axes != old.axes
-            self.stage = new.but(window=(), probe=()) if moved and same_view else new
+            self._stage = new.but(window=(), probe=()) if moved and same_view else new
+            self.scene = self._stage.scene
             return True
 
     def frame(self) -> str:

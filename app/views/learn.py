@@ -12,6 +12,7 @@ from ..scenes.stage import Stage
 from ..scenes.workspace import Workspace
 from ..ui.drawings import listen_to_keys, receive_edits
 from ..ui.progress import is_unfinished
+from ..ui.visitors import belongs_to_visitor
 from ..ui.widgets import controlled, explained, literal, show_problem, workspace
 from . import slides
 
@@ -79,7 +80,7 @@ def place() -> dict[str, str]:
 
 def page() -> None:
     here = _place()
-    ws, step = here.ws, here.step
+    ws, step = belongs_to_visitor(here.ws), here.step
     for key in _BOARDS:
         receive_edits(ws, key)
     view = step.view if isinstance(step.view, str) else step.view[here.answered]

@@ -41,15 +41,20 @@ def _report(ws: Workspace) -> None:
     with_rows = st.checkbox("Include individual rows", help=about)
     if not is_ready(stage):
         return
-    wanted = stage.key(()), stage.scene, with_rows
-    if st.button("Write the report", type="primary"):
+    written = stage.memo.get("report", (stage.scene, with_rows), list[bytes], keep=1)
+    if not written and st.button("Write the report", type="primary"):
         bar = st.progress(0.0)
         html = report(stage, with_rows, lambda doing, share: bar.progress(share, f"{doing}…"))
-        st.session_state["report"] = wanted, html.encode()
-        bar.empty()
-    made_for, content = st.session_state.get("report", (None, b""))
-    if made_for == wanted:
-        download("Download the report", "report.html", lambda: content, mime="text/html")
+        written.append(html.encode())
+        st.rerun()
+    if written:
+        download(
+            "Download the report",
+            "report.html",
+            lambda: written[0],
+            mime="text/html",
+            type="primary",
+        )
 
 
 def _link(ws: Workspace) -> None:
