@@ -10,8 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 import pandas as pd
+from joblib import parallel_config
 
 from uqcore import InputError, make_model
+from uqcore.blocks import THREADS, single_threaded_blas
 from uqcore.data.reading import ReadOptions, content_of
 from uqcore.data.writing import write_csv
 from uqcore.evaluation import quality
@@ -160,9 +162,18 @@ def _serve(args: argparse.Namespace) -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     args = parse(sys.argv[1:] if arguments is None else arguments)
-    commands = (_serve, _score, _report, _rejection, _scoreboard)
+    commands = {
+        "serve": _serve,
+        "score": _score,
+        "report": _report,
+        "rejection": _rejection,
+        "scoreboard": _scoreboard,
+    }
     try:
-        {command.__name__[1:]: command for command in commands}[args.command](args)
+        # Repeated fits share the cores, but a scoreboard times each and the server has its visitors.
+        workers = 1 if args.command in ("serve", "scoreboard") else THREADS
+        with single_threaded_blas(), parallel_config("threading", n_jobs=workers):
+            commands[args.command](args)
     except BrokenPipeError:  # the reader, such as head, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:

@@ -4,7 +4,9 @@ Streamlit drops an expired session only when another one ends, so on a quiet ser
 models and uploads would stay for good.
 """
 
+import ctypes
 import gc
+import platform
 from collections.abc import Callable
 from functools import cache
 from threading import Thread
@@ -54,8 +56,9 @@ def _visitors() -> Visitors:
             sleep(_ROUND)
             if visitors.sweep(is_here, monotonic()):
                 gc.collect()
-                for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
-                    pool.release_unused()
+                pa.default_memory_pool().release_unused()
+                if platform.libc_ver()[0] == "glibc":  # which keeps freed memory until asked
+                    ctypes.CDLL(None).malloc_trim(0)
 
     Thread(target=patrol, daemon=True).start()
     return visitors

@@ -51,7 +51,12 @@ def _python():
 
 
 def _first_and_last(page, act, sign):
-    first = _timed(lambda: (act(), page.wait_for_selector(sign, state="attached", timeout=120_000)))
+    def wait():
+        act()
+        while not page.locator(sign).count():
+            time.sleep(0.05)
+
+    first = _timed(wait)
     rest = _timed(lambda: settle(page, _QUIET)) - _QUIET / 1000
     return f"{first:.1f}" + (f" ({first + rest:.1f})" if rest > 0.5 else "")
 

@@ -33,13 +33,15 @@ def infer(
         ]
         return beliefs
 
-    # Tune the kernel on a rough basis. Few rows in the plane have less to say, and say it sooner.
+    # Tune the kernel on a rough basis, finer towards the end. Few rows in the plane have less to
+    # say, and say it sooner.
     size = _basis_size(few * functions, budget=np.clip(2e4 * rows, 2e7, 2e8))
-    turns, candidates = (14, 128) if features <= 2 and rows <= 600 else (28, 2 * size)
+    turns, candidates = (14, Z[:128]) if features <= 2 and rows <= 600 else (28, Z)
     turns *= len(priors)  # a mean and a noise level each have to wait for the other
     for done in range(turns):
+        most = size if done > 0.7 * turns else max(size // 2, min(size, 80))
         for latent in latents:
-            latent.span(Z[:candidates], size, slack=min(10, 3_000 / few))
+            latent.span(candidates[: 2 * most], most, slack=min(10, 3_000 / few))
             latent.look_at(Z[:few])
         turn(y[:few], step=0.6 * (1 - done / turns) if done else 0.0)
 
