@@ -170,7 +170,7 @@ def main(arguments: list[str] | None = None) -> int:
         "scoreboard": _scoreboard,
     }
     try:
-        # Repeated fits share the cores, but a scoreboard times each and the server has its visitors.
+        # Repeated fits share the cores, but a scoreboard times each and a server has visitors.
         workers = 1 if args.command in ("serve", "scoreboard") else THREADS
         with single_threaded_blas(), parallel_config("threading", n_jobs=workers):
             commands[args.command](args)

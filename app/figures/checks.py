@@ -1,6 +1,7 @@
 """Charts and tables about held-out rows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,13 +39,13 @@ def row_scatter(stage: Stage, scores: pd.DataFrame, ringed: Sequence[int]) -> Fi
     data.append(
         trace(scores.index.intersection(list(ringed)), "selected", ring) | {"showlegend": False}
     )
-    axes = [f"{kind} ({stage.unit})" for kind in ("aleatoric", "epistemic")]
-    layout = {
+    across, up = (f"{kind} ({stage.unit})" for kind in ("aleatoric", "epistemic"))
+    layout: dict[str, Any] = {
         "dragmode": "lasso",
         "showlegend": 0 < len(stage.classes) <= 12,
         "hovermode": "closest",
     }
-    return figure("Click a row, or draw around several", data, *axes, 300, **layout)  # type: ignore[call-overload]
+    return figure("Click a row, or draw around several", data, across, up, 300, **layout)
 
 
 def calibration(found: Quality) -> Figure:

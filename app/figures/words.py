@@ -8,22 +8,17 @@ from uqcore import MEASURES, MODELS
 from uqcore.data.encoding import is_date
 from uqcore.data.words import counted, quoted
 from uqcore.evaluation import Abstention
-from uqcore.evaluation.scores import worded
+from uqcore.evaluation.scores import number, worded
 from uqcore.planes import hot_spot
+from uqcore.results import KINDS
+from uqcore.scales import readable
 
 from ..scenes.scene import VARIANTS
 from ..scenes.stage import Stage
 
 _LOW = 0.12  # of the scale's top: below it, the model counts as sure
+_HIGH = 0.3
 _NAMED = 4
-
-
-def number(value: float) -> str:
-    """Two decimals, or more where a value is small; whole numbers from 1,000."""
-    size = abs(value)
-    if size >= 1_000:
-        return f"{value:,.0f}"
-    return f"{value:.2f}" if size >= 0.095 or size < 1e-12 else f"{value:.2g}"
 
 
 def amount(stage: Stage, value: float) -> str:
@@ -46,31 +41,21 @@ def measure_name(stage: Stage) -> str:
     return MEASURES[stage.measure].title
 
 
-def headline(stage: Stage) -> str:
-    """What the picture shows."""
-    noise, ignorance, total = (stage.means[kind] for kind in ("aleatoric", "epistemic", "total"))
-    a, e = amount(stage, noise), amount(stage, ignorance)
+def headline(stage: Stage, advise: bool = True) -> str:
+    """What the picture shows, and what that suggests."""
+    noise, ignorance, total = (stage.means[kind] for kind in KINDS)
+    parts = f"({amount(stage, noise)} aleatoric, {amount(stage, ignorance)} epistemic)"
     if total < _LOW * stage.ceiling:
-        empty = (
-            stage.map.epistemic.max()
-            > (0.3 if stage.classes else 0.1 * stage.ceiling) * stage.ceiling
-        )
-        away = "; away from them it admits that it does not know" if empty else ""
-        return f"The model is fairly sure near its rows ({a} aleatoric, {e} epistemic){away}."
+        admits = readable(stage.map.epistemic, stage.task).max() > _HIGH * stage.ceiling
+        away = "; away from them it admits that it does not know" if admits else ""
+        return f"The model is fairly sure near its rows {parts}{away}."
     if noise > 2.5 * ignorance:
-        return (
-            f"Near its rows the model's doubt is mostly noise ({a} aleatoric, {e} epistemic): "
-            "more rows would remove little of it, a better feature might."
-        )
-    if ignorance > 1.5 * noise:
-        return (
-            f"Near its rows the model's doubt is mostly ignorance ({e} epistemic, {a} aleatoric): "
-            "more rows should help."
-        )
-    return (
-        f"Near its rows the model's doubt is part noise ({a} aleatoric) and part ignorance "
-        f"({e} epistemic): more rows would remove only the second."
-    )
+        what, advice = "mostly noise", "a better feature or model may remove it, more rows will not"
+    elif ignorance > 1.5 * noise:
+        what, advice = "mostly ignorance", "more rows should help"
+    else:
+        what, advice = "part noise, part ignorance", "more rows remove only the second"
+    return f"Near its rows the model's doubt is {what} {parts}{f': {advice}' * advise}."
 
 
 def fitted_on(stage: Stage) -> str:
@@ -107,10 +92,10 @@ def whereabouts(stage: Stage) -> str:
 
 
 def range_of(stage: Stage, found: Abstention) -> str:
-    low, high = found.after.low, found.after.high
-    if pd.isna(low):
+    if pd.isna(found.after.mean):
         return ""
-    return f"In most splits it is {worded(low, stage.task)} to {worded(high, stage.task)}."
+    ends = dict.fromkeys(worded(end, stage.task) for end in (found.after.low, found.after.high))
+    return f"In most splits it is {' to '.join(ends)}."
 
 
 def caption(stage: Stage) -> str:
@@ -137,7 +122,7 @@ def _cell(column: pd.Series) -> str:
         return "missing"
     if is_date(column):
         return f"{value:%Y-%m-%d}"
-    return number(value).removesuffix(".00") if isinstance(value, float) else str(value)
+    return number(value) if isinstance(value, float) else str(value)
 
 
 def _some(items: list[str]) -> str:

@@ -30,7 +30,8 @@ def _asking(_: Stage, stage: Stage) -> Finding:
     found = studies.simulation(stage).advance()
     ours, random, total = (found.curves[name].mean for name in ("epistemic", "random", "total"))
     return Finding(
-        f"Asking where it knows least takes the model from {ours[0]:.0%} to {ours[-1]:.0%} accuracy "
+        f"Asking where it knows least takes the model from {ours[0]:.0%} to "
+        f"{ours[-1]:.0%} accuracy "
         f"with {found.labels[-1]} labels. Asking at random reaches {random[-1]:.0%}, and by total "
         f"uncertainty {total[-1]:.0%}: which rule wins depends on the data.",
         ours[-1] > ours[0] + 0.03,
@@ -60,7 +61,8 @@ def lesson(seed: int) -> list[Step]:
             sets,
             replace(sets, coverage=0.98),
             _sets,
-            r"C(x) = \{k : 1 - p(k \mid x) \le \hat q\}, \qquad P\big(y \in C(x)\big) \ge 1 - \alpha",
+            r"C(x) = \{k : 1 - p(k \mid x) \le \hat q\}, \qquad P\big(y \in "
+            r"C(x)\big) \ge 1 - \alpha",
             view="sets",
             controls=("coverage",),
         ),

@@ -36,7 +36,8 @@ def coins(stage: Stage) -> list[Spot]:
 def _same_prediction(_: Stage, stage: Stage) -> Finding:
     known, unknown = coins(stage)
     return Finding(
-        f"Both predictions are about even: {known.mean[1]:.0%} and {unknown.mean[1]:.0%} tails. Yet "
+        f"Both predictions are about even: {known.mean[1]:.0%} and "
+        f"{unknown.mean[1]:.0%} tails. Yet "
         f"for coin 1 we know the chance ({known.epistemic:.3f} bits epistemic), and for coin 2 it "
         f"could be anything ({unknown.epistemic:.2f} bits).",
         max(abs(coin.mean[1] - 0.5) for coin in (known, unknown)) < 0.08

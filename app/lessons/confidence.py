@@ -60,7 +60,8 @@ def _images(before: Stage, after: Stage) -> Finding:
     sure = single.found.mean[new].max(axis=1).mean()
     strange, familiar = ensemble.found.epistemic[new].mean(), ensemble.found.epistemic[~new].mean()
     return Finding(
-        f"The single model is wrong on every new digit, and {sure:.0%} sure on average. The ensemble "
+        f"The single model is wrong on every new digit, and {sure:.0%} sure on "
+        "average. The ensemble "
         f"is wrong too, but reports {strange:.2f} bits of epistemic uncertainty there, against "
         f"{familiar:.2f} on digits that it knows.",
         sure > 0.65 and strange > 3 * familiar,
@@ -94,7 +95,8 @@ def lesson(seed: int) -> list[Step]:
             MUTUAL_INFORMATION,
         ),
         Step(
-            "This model has only seen the digits of the top row. Can it tell that the others are new?",
+            "This model has only seen the digits of the top row. Can it tell "
+            "that the others are new?",
             ("Yes, it will be unsure", "No, it will be sure"),
             "Ask an ensemble instead",
             replace(digits, model="linear", members=1),

@@ -20,15 +20,18 @@ def arithmetic(seed: int) -> list[Step]:
         return Finding(
             f"The average row and the total ({new.total:.0f} bit) are unchanged, but all of it has "
             f"moved: aleatoric {old.aleatoric:.0f} → {new.aleatoric:.0f}, epistemic "
-            f"{old.epistemic:.0f} → {new.epistemic:.0f}. The prediction alone cannot tell them apart.",
+            f"{old.epistemic:.0f} → {new.epistemic:.0f}. The prediction alone "
+            "cannot tell them apart.",
             old.total == new.total == new.epistemic == old.aleatoric,
         )
 
     def agreement(*_: Stage) -> Finding:
         old, new = Spot.typed(mixed), Spot.typed(agreed)
         return Finding(
-            f"Agreement takes epistemic uncertainty from {old.epistemic:.2f} to {new.epistemic:.2f} "
-            f"bits; the {new.aleatoric:.2f} bits that each member leaves open remain. Edit the table "
+            f"Agreement takes epistemic uncertainty from {old.epistemic:.2f} to "
+            f"{new.epistemic:.2f} "
+            f"bits; the {new.aleatoric:.2f} bits that each member leaves open "
+            "remain. Edit the table "
             "and try your own.",
             new.epistemic < 1e-9 < new.aleatoric,
         )
@@ -46,7 +49,8 @@ def arithmetic(seed: int) -> list[Step]:
             tables=(even, opposed),
         ),
         Step(
-            "These members disagree. If all of them agreed with the first, would any doubt be left?",
+            "These members disagree. If all of them agreed with the first, would "
+            "any doubt be left?",
             ("None", "Some"),
             "Make them agree",
             scene,
@@ -85,7 +89,8 @@ def _credal(weighed: Spot, hull: Spot) -> Finding:
 @_at_probe
 def _graded(hull: Spot, graded: Spot) -> Finding:
     return Finding(
-        "In a graded set, a member that fits the rows badly widens the set only a little. Epistemic "
+        "In a graded set, a member that fits the rows badly widens the set only "
+        "a little. Epistemic "
         f"uncertainty comes down from {hull.epistemic:.2f} to {graded.epistemic:.2f} bits.",
         graded.epistemic < hull.epistemic,
     )
@@ -107,7 +112,8 @@ def ways_to_be_unsure(seed: int) -> list[Step]:
     hartley = r"GH(Q) = \sum_{A} m(A) \log_2 |A|, \qquad \text{two classes: } \max p - \min p"
     return [
         Step(
-            "One model gives one distribution: a dot in the triangle. Can it say how well it knows it?",
+            "One model gives one distribution: a dot in the triangle. Can it say "
+            "how well it knows it?",
             ("Yes", "No"),
             "Draw many models",
             replace(many, members=1),
@@ -133,7 +139,8 @@ def ways_to_be_unsure(seed: int) -> list[Step]:
             hull,
             replace(many, measure="gs"),
             _graded,
-            r"\int_0^1 GH(Q_\alpha)\, d\alpha, \qquad Q_\alpha = \mathrm{hull}\{p_m : \pi_m \ge \alpha\}",
+            r"\int_0^1 GH(Q_\alpha)\, d\alpha, \qquad Q_\alpha = "
+            r"\mathrm{hull}\{p_m : \pi_m \ge \alpha\}",
             view="spot",
         ),
         Step(

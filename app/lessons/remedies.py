@@ -163,7 +163,8 @@ def _one_gap_closes(few: Stage, many: Stage) -> Finding:
     (_, old), (model, new) = _gaps(few), _gaps(many)
     return Finding(
         f"Rows close the approximation gap ({old:.2f} → {new:.3f} bits) but not the model gap "
-        f"({model:.2f} bits). The ensemble reports only {many.means['epistemic']:.3f} bits epistemic: "
+        f"({model:.2f} bits). The ensemble reports only "
+        f"{many.means['epistemic']:.3f} bits epistemic: "
         "it cannot see that all of its members are wrong alike.",
         new < old / 5 and model > 10 * max(new, many.means["epistemic"]),
     )
@@ -173,7 +174,8 @@ def _both_close(straight: Stage, bent: Stage) -> Finding:
     old, new = _gaps(straight)[0], _gaps(bent)[0]
     before, after = _both("aleatoric", straight, bent)
     return Finding(
-        f"A family that can bend takes the model gap from {old:.2f} to {new:.3f} bits. Much of what "
+        f"A family that can bend takes the model gap from {old:.2f} to {new:.3f} "
+        "bits. Much of what "
         f"looked like noise was the model's own fault: aleatoric {before:.2f} → {after:.2f} bits.",
         new < old / 5 and after < 0.7 * before,
     )

@@ -68,7 +68,7 @@ def main_board(stage: Stage, before: dict[str, float] | None = None, **options: 
     shown = panels.standard(stage, before)
     if stage.scene.boundaries:
         _add_members(stage, shown)
-    text = {"headline": words.headline(stage), "caption": words.caption(stage)}
+    text: Board = {"headline": words.headline(stage), "caption": words.caption(stage)}
     return board(stage, shown, **text | options, probe=probe(stage))
 
 

@@ -55,7 +55,7 @@ class Panel {
 
   measure() {
     const { size } = this.board.theme;
-    const margin = { l: Math.round(3.9 * size), r: 4, t: 2, b: 3 * size, pad: 2 };
+    const margin = { l: Math.round(4.3 * size), r: 4, t: 2, b: 3 * size, pad: 2 };
     const [width, height] = [this.plot.clientWidth, this.plot.clientHeight];
     this.frame = { margin, width, height };
     this.width = Math.max(1, width - margin.l - margin.r);
@@ -168,7 +168,7 @@ class Panel {
     const [across, up = { title: unit, ticks: [] }] = this.board.data.axes;
     const yaxis = { ...axis(up, [y0, y1], -90), fixedrange: !!curves, showgrid: !!curves };
     if (points === "lanes") {
-      Object.assign(yaxis, { tickvals: [0, top / 2, top], tickformat: ".3~r" });
+      Object.assign(yaxis, { tickvals: unit ? [0, top / 2, top] : [], tickformat: ".3~r" });
     }
     return { xaxis: axis(across, [x0, x1], 0), yaxis, showlegend: false, hovermode: false };
   }

@@ -17,7 +17,7 @@ _LEVELS = 65_535
 
 def field(stage: Stage, values: Array, title: str, about: str, hue: str, **scale: Any) -> Panel:
     """A quantity at every cell. ``scale`` may set ``low``, ``top`` and ``unit``."""
-    panel = {"low": 0.0, "top": stage.ceiling, "unit": stage.unit} | scale
+    panel: Panel = {"low": 0.0, "top": stage.ceiling, "unit": stage.unit} | scale
     panel |= {"title": title, "about": about, "colour": HUES[hue]}
     least, most = float(values.min()), float(values.max())
     if stage.scene.stretch and most > panel["low"]:
@@ -91,7 +91,7 @@ def prediction(stage: Stage, mean: Array, title: str = "Prediction", about: str 
 def nested_bands(stage: Stage) -> Panel:
     """Regression along one feature: the prediction inside its two 90% bands."""
     mean, (inner, outer) = stage.map.mean, bands(stage.map)
-    panel = prediction(stage, mean, about="90% bands: noise in orange, ignorance added in blue")
+    panel = prediction(stage, mean, about="90% bands: noise, plus ignorance")
     strips = [
         (-outer, -inner, "epistemic"),
         (inner, outer, "epistemic"),
@@ -114,16 +114,16 @@ def truth(stage: Stage) -> list[Panel]:
     known = (
         "of the world as it was before your edits" if stage.is_edited else "known in a toy world"
     )
-    top = {"shared_top": float(max(estimate.max(), exact.max()))}
+    top: Panel = {"shared_top": float(max(estimate.max(), exact.max()))}
     panels = [
         (estimate, found, "Estimated aleatoric", "what the model found", "aleatoric"),
         (exact, at_rows, "True aleatoric", known, "aleatoric"),
         (abs(estimate - exact), abs(found - at_rows), "Error", "how far apart they are", "error"),
     ]
     return [
-        field(stage, cells, *labels, **top)
+        field(stage, cells, title, about, hue, **top)
         | {"figure": f"mean {words.amount(stage, typical(rows, stage.task))}"}
-        for cells, rows, *labels in panels
+        for cells, rows, title, about, hue in panels
     ]
 
 

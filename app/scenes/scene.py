@@ -165,7 +165,7 @@ class Scene:
 
     def aimed_at(self, **changes: Any) -> "Scene":
         """The same table, read differently or for another target."""
-        kept = {"reading": self.reading, "target": self.target, "keep": self.keep}
+        kept: dict[str, Any] = {"reading": self.reading, "target": self.target, "keep": self.keep}
         return replace(self.on(self.source), **(kept | changes))
 
 

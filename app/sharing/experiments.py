@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ from ..scenes.scene import Scene
 from ..scenes.stage import Stage
 
 Tell = Callable[[str, float], Any]
-_TALK = {
+_TALK: dict[str, dict[str, Any]] = {
     "Forest": {"model": "forest", "variant": "published", "members": 50},
     "DropConnect": {"model": "dropconnect"},
 }
@@ -30,7 +31,7 @@ def rejection(stage: Stage, tell: Tell) -> tuple[pd.DataFrame, Figure]:
     found, rows = {}, []
     for name, settings in _TALK.items():
         job = studies.splits(stage.but(**settings))
-        curves = found[name] = ev.rejection_curves(job.finish(lambda share: tell(name, share)))  # noqa: B023
+        curves = found[name] = ev.rejection_curves(job.finish(partial(tell, name)))
         for kind in _KINDS:
             start, half = curves.curves[kind].mean[[0, len(curves.rejected) // 2]]
             rows.append((name, kind, start, half, curves.areas[kind].mean))

@@ -8,6 +8,7 @@ from uqcore import MEASURES, MODELS, InputError
 from uqcore import evaluation as ev
 from uqcore.data.roles import giveaways
 from uqcore.data.words import listed
+from uqcore.evaluation.scores import number
 
 from ..figures import checks, words
 from ..figures import decisions as charts
@@ -56,8 +57,9 @@ class _Report:
         self.caveats += held_out.notes
         if self.with_rows:
             table = scored(stage, held_out).nlargest(_LISTED_ROWS, "total")
-            html = table.to_html(index=False, border=0, float_format=words.number, na_rep="")
-            self.rows = f'<h2>The most uncertain rows</h2><div style="overflow-x:auto;font-size:.8em">{html}</div>'
+            html = table.to_html(index=False, border=0, float_format=number, na_rep="")
+            unit = "" if stage.classes else "<p>The uncertainties are variances.</p>"
+            self.rows = f'<h2>The most uncertain rows</h2>{unit}<div class="rows">{html}</div>'
         return found.sentence
 
     def abstention(self) -> str:
@@ -82,7 +84,7 @@ class _Report:
     def doubt(self) -> str:
         self.draw(boards.main_board(self.stage, headline="", **self.points))
         self.drawings.insert(0, self.drawings.pop())
-        return f"{words.headline(self.stage)} {words.whereabouts(self.stage)}"
+        return f"{words.headline(self.stage, advise=False)} {words.whereabouts(self.stage)}"
 
 
 def report(
@@ -106,7 +108,7 @@ def report(
 <h2>Maps and charts</h2>{"".join(made.drawings)}{made.rows}
 <h2>Method and settings</h2>{_definitions(_settings(stage))}
 <h2>Caveats</h2><ul>{"".join(f"<li>{escape(text)}</li>" for text in caveats)}</ul>"""
-    return document(f"How sure is the model about {stage.table.y.name}? {stage.title}", body)
+    return document(f"How sure is the model about {stage.table.y.name}? ({stage.title})", body)
 
 
 def _definitions(items: dict[str, str]) -> str:

@@ -17,9 +17,7 @@ def script(stage: Stage) -> str:
     if stage.world:
         lines += [
             f"world = uq.WORLDS[{scene.source!r}]",
-            f"data = world.sample({scene.rows}, {scene.noise=:}, {scene.balance=:}, {scene.seed=:})".replace(
-                "scene.", ""
-            ),
+            f"data = world.sample({scene.rows}, {scene.noise}, {scene.balance}, seed={scene.seed})",
         ]
     else:
         imports.append("from uqcore.data.roles import prepare")
@@ -59,7 +57,7 @@ def script(stage: Stage) -> str:
         "",
         f"model = uq.make_model({scene.model!r}{settings})",
         f"model.fit(X, data.y{fit})",
-        f"u = model.uncertainty({'X' if stage.stride == 1 else f'X[::{stage.stride}]'}, {stage.measure!r})",
+        f"u = model.uncertainty(X{f'[::{stage.stride}]' * (stage.stride > 1)}, {stage.measure!r})",
         "for kind, mean in averages(u, data.task).items():",
         '    print(f"{kind}: {mean:.6g}")',
     ]

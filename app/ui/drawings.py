@@ -12,7 +12,9 @@ from ..scenes.edits import can_paint
 from ..scenes.workspace import Workspace
 
 _ADDRESS = """
-export default ({ data }) => history.replaceState(history.state, "", location.pathname + data.query);
+export default ({ data }) => {
+  history.replaceState(history.state, "", location.pathname + data.query);
+};
 """
 
 # Arrow keys and a clicker's page keys press the lesson's buttons, unless a control is using them.
@@ -39,7 +41,7 @@ def register() -> None:
         script = wire.source(*scripts, "mount.js")
         script += f"\nexport default (component) => mount({name}, component);"
         mounts[name] = st.components.v2.component(f"uq_{name}", js=script, isolate_styles=False)
-    mounts["address"] = st.components.v2.component("uq_address", js=_ADDRESS + "\n//")
+    mounts["address"] = st.components.v2.component("uq_address", js=_ADDRESS)
     mounts["keys"] = st.components.v2.component("uq_keys", js=_KEYS)
     st.session_state["mounts"] = mounts
 
@@ -55,12 +57,12 @@ def _message(key: str) -> Any:
 
 
 def receive_edits(ws: Workspace, key: str) -> bool:
-    """Call before reading the scene: it applies what was done on the board of that key, if anything."""
+    """Call before reading the scene. Applies what was done on that board, if anything was."""
     return ws.receive(_message(key))
 
 
 def show_board(ws: Workspace, board: dict[str, Any], key: str, editable: bool = False) -> None:
-    state = {"frame": ws.frame(), "done": ws.done}
+    state: dict[str, Any] = {"frame": ws.frame(), "done": ws.done}
     if editable:
         state |= {
             "tools": ["paint", "erase"] if can_paint(ws.stage) else ["erase"],

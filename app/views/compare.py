@@ -17,7 +17,9 @@ from .explore import axes
 
 _COLUMNS = {
     "aleatoric error": "The mean distance from the true aleatoric uncertainty. Lower is better.",
-    "epistemic left": "Mean epistemic with 2,000 rows, as a share of that with 50. Lower is better.",
+    "epistemic left": (
+        "Mean epistemic with 2,000 rows, as a share of that with 50. Lower is better."
+    ),
     "far points noticed": "How well epistemic tells points 5 standard deviations out from the "
     "data (AUROC): 1 always, 0.5 by chance.",
     "log loss": "On new points, in bits. Lower is better.",

@@ -120,7 +120,9 @@ def abstain(ws: Workspace, explain: bool = True) -> None:
             )
     with st.container(key="abstention"):
         if explain:
-            how = f"Measured over {len(splits.each)} splits, on rows that did not choose the threshold."
+            how = (
+                f"Measured over {len(splits.each)} splits, on rows that did not set the threshold."
+            )
             say(found.sentence, words.range_of(stage, found), how, *splits.notes)
         chart, place = st.columns([3, 2], gap="medium")
         with chart:
@@ -136,14 +138,14 @@ def abstain(ws: Workspace, explain: bool = True) -> None:
 def sets(ws: Workspace, explain: bool = True) -> None:
     stage = ws.stage
     splits = watched(studies.splits(stage), _REPEATING)
-    found = {"Conformal": (conformal := ev.conformal_sets(splits, ws.scene.coverage))}
+    conformal = ev.conformal_sets(splits, ws.scene.coverage)
     with busy("Drawing the sets…"):
         board = boards.sets(stage, splits, conformal)
     show_board(ws, board, "decision_map")
     if not explain:
         return
     results: list[ev.SetQuality] = [
-        *found.values(),
+        conformal,
         *([ev.credal_sets(splits)] if stage.classes else []),
     ]
     promises = (
@@ -152,7 +154,8 @@ def sets(ws: Workspace, explain: bool = True) -> None:
     )
     for column, result, promise in zip(st.columns(len(results)), results, promises, strict=False):
         with column:
-            spread = f"In most splits, coverage is {result.coverage.low:.0%} to {result.coverage.high:.0%}."
+            low, high = result.coverage.low, result.coverage.high
+            spread = f"In most splits, coverage is {low:.0%} to {high:.0%}."
             say(result.sentence, spread, promise, *splits.notes)
 
 

@@ -1,6 +1,7 @@
 """The live maps."""
 
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -115,7 +116,7 @@ def axes(ws: Workspace) -> None:
                 label,
                 f"axis_{side}",
                 current[side],
-                lambda name, side=side: pick(side, name),  # type: ignore[misc]
+                partial(pick, side),
                 options=inputs,
                 disabled=not stage.axes,
             )

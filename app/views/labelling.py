@@ -34,7 +34,8 @@ def _worth_labelling(ws: Workspace) -> None:
             "to_label", stage.key((*ASSESS, "batch")), lambda: to_label(stage)
         )
     say(
-        f"Of {len(stage.table.unlabelled):,} rows without a target, label these {len(rows):,} next.",
+        f"Of {len(stage.table.unlabelled):,} rows without a target, label these "
+        f"{len(rows):,} next.",
         "They have the highest epistemic uncertainty, leaving out near-copies of each other.",
         *notes,
     )

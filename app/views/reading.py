@@ -1,6 +1,7 @@
 """How a table was read and what was set aside, with a way to overrule each guess."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -68,7 +69,8 @@ def reading_options(
         ws.open(changed, upload)
 
     def reread(name: str, value: Any) -> None:
-        options = replace(scene.reading, **{name: None if value == _GUESS else value})
+        change: dict[str, Any] = {name: None if value == _GUESS else value}
+        options = replace(scene.reading, **change)
         if name in ("sheet", "delimiter", "header", "skip_lines"):  # the columns may be others now
             reopen(scene.aimed_at(reading=replace(options, kinds=()), target=None, keep=()))
         else:
@@ -96,14 +98,14 @@ def reading_options(
                 label,
                 f"read_{name}",
                 _GUESS if value is None else value,
-                lambda value, name=name: reread(name, value),  # type: ignore[misc]
+                partial(reread, name),
                 options=list(titles),
                 format_func=titles.__getitem__,
             )
     if found:
         _roles(ws, scene, upload, found.frame, refused)
     if refused:
-        st.button("Leave this file", on_click=lambda: ws.open(ws.scene))
+        st.button("Leave this file", on_click=ws.change)
 
 
 def _tried(upload: Upload, scene: Scene) -> Reading | None:

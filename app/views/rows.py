@@ -9,6 +9,7 @@ from uqcore.data.encoding import is_category
 from uqcore.data.roles import giveaways
 from uqcore.data.words import listed
 from uqcore.data.writing import csv_bytes, with_scores
+from uqcore.evaluation.scores import number
 from uqcore.results import KINDS
 from uqcore.scales import readable
 
@@ -53,7 +54,10 @@ def _warn(ws: Workspace) -> None:
         return
     leaks = stage.memo.get("giveaways", stage.key(TABLE), lambda: giveaways(stage.table))
     if used := [column for column in leaks if column in stage.design.inputs]:
-        text = f"{listed(used)} alone gives the target away. If it is not known in advance, switch it off."
+        text = (
+            f"{listed(used)} alone gives the target away. If it is not known "
+            "in advance, switch it off."
+        )
         slot.warning(literal(text), icon=":material/warning:")
 
 
@@ -138,7 +142,7 @@ def _table(ws: Workspace, scores: pd.DataFrame) -> None:
 def _quality(ws: Workspace) -> None:
     stage = ws.stage
     held_out, found = _held_out(ws)
-    shown = "{:.1%}".format if stage.classes else words.number
+    shown = "{:.1%}".format if stage.classes else number
     baseline = "always the commonest class" if stage.classes else "always the mean"
     name = found.score_name if not stage.classes else "Accuracy"
     for column, (label, value, plain, about) in zip(

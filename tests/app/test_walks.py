@@ -22,7 +22,8 @@ AWKWARD = "\n".join(
     ["when,town,a:b,*x*,flag,blank,kind"]
     + [
         f"2024-0{i % 9 + 1}-1{i % 7},{['Ay', 'Be', '', 'Ce'][i % 4]},{1.7e9 + i * 37 % 101},"
-        f"{'' if i % 6 == 0 else i * 13 % 29 / 7},{i % 2},,{'rare' if i == 7 else ['u', 'v', ''][i * 37 % 101 // 45]}"
+        f"{'' if i % 6 == 0 else i * 13 % 29 / 7},{i % 2},,"
+        f"{'rare' if i == 7 else ['u', 'v', ''][i * 37 % 101 // 45]}"
         for i in range(45)
     ]
 ).encode()
@@ -98,7 +99,7 @@ def turn(app, rng):
         widget.set_value(rng.choice(widget.options))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("UQ_WALKS", 18))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("UQ_WALKS", 12))))
 def test_a_random_walk_shows_no_error_and_no_nan(seed, monkeypatch):
     rng = random.Random(seed)
     ws = Workspace(

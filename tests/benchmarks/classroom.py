@@ -125,7 +125,8 @@ async def _lesson(url, server, visitors, seconds):
     )
     during = waits[(at > start) & (at < end)]
     print(
-        f"during an upload of {end - start:.0f} s: median {np.median(during):.2f} s, slowest {during.max():.2f} s"
+        f"during an upload of {end - start:.0f} s: median {np.median(during):.2f} "
+        f"s, slowest {during.max():.2f} s"
     )
     await asyncio.sleep(_KEPT_AFTER_LEAVING)
     print(f"memory after they left: {megabytes()} MB")

@@ -25,7 +25,8 @@ def table(rows, features, seed=0):
 def measured(*command):
     """Seconds and megabytes. A small parent starts it, as a child inherits its parent's peak."""
     parent = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], "
+        "check=True, capture_output=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     start = time.perf_counter()

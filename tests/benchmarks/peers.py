@@ -25,7 +25,8 @@ def _seconds(call):
 def _row(work, ours, peer, target, unit="ms"):
     scale = 1000 if unit == "ms" else 1
     print(
-        f"| {work} | {scale * ours:,.1f} {unit} | {scale * peer:,.0f} {unit} | {peer / ours:.1f}× | {target}× |",
+        f"| {work} | {scale * ours:,.1f} {unit} | {scale * peer:,.0f} {unit} | "
+        f"{peer / ours:.1f}× | {target}× |",
         flush=True,
     )
 

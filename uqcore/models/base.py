@@ -45,6 +45,8 @@ class Ensemble(BaseEstimator):
     n_members: int
     weighting: str
     random_state: Any
+    encoder_: Encoder
+    sample_: tuple[Array, Array]
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         """Learn from class numbers, of which some may be absent, or from a standardised target."""

@@ -149,7 +149,7 @@ class Latent:
         inputs = np.empty((len(kernel), features.shape[1] + 1), dtype)
         inputs[:, :-1], inputs[:, -1] = features, np.sqrt(left_out + extra)
         functions, members, size = self.coefficients.shape
-        values = self.coefficients.reshape(-1, size).astype(dtype) @ inputs.T
+        values: Array = self.coefficients.reshape(-1, size).astype(dtype) @ inputs.T
         return values.reshape(functions, members, -1)
 
 
