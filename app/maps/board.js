@@ -41,6 +41,7 @@ class Board {
     this.marks = data.classes.length ? data.classes : [PLAIN_MARK];
     this.grid.style.setProperty("--columns", data.columns ?? data.panels.length);
     this.grid.style.setProperty("--rows", Math.ceil(data.panels.length / (data.columns ?? 99)));
+    this.grid.classList.toggle("uq-crowded", (data.columns ?? data.panels.length) > 2);
     this.node.classList.toggle("uq-compact", !!data.compact);
     const shape = (board) => board && [board.columns, board.panels.length, board.compact].join();
     if (shape(old) !== shape(data)) for (const panel of this.panels) panel.frame = null;

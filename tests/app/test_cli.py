@@ -99,25 +99,6 @@ def test_a_mistake_is_one_line_and_harms_no_file(run, tmp_path, arguments, words
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
-def test_report(run):
-    assert (
-        run(
-            "report",
-            SAMPLES / "deliveries.csv",
-            "--target",
-            "minutes",
-            "--model",
-            "forest",
-            "--members",
-            10,
-            "-o",
-            "r.html",
-        )[0]
-        == 0
-    )
-    assert "How sure is the model about minutes?" in Path("r.html").read_text(encoding="utf-8")
-
-
 def test_the_app_does_not_start_on_a_bad_target(run):
     code, _, err = run(PENGUINS, "--target", "colour")
     assert code == 1

@@ -27,6 +27,7 @@ def test_a_version_1_link_opens_whole():
     assert (stage.scene.seed, stage.scene.noise, stage.measure) == (7, 1.5, "levi")
     assert (list(stage.X), len(stage.X)) == (["x1", "x2", "x1 × x2"], 50)
     assert (stage.model.max_depth, stage.window) == (10, (-3, 3, -2, 2))
+    assert stage.rows.X.loc[0].tolist() == pytest.approx([1.360596, -0.372228], abs=1e-6)
     assert stage.rows.X.loc[-1].tolist() == [-1.5, 1.25]
     assert from_link(to_link(stage.scene)[0]) == stage.scene
 

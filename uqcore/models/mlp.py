@@ -101,6 +101,9 @@ def train(
     layers, slopes = _as_layers(weights, shapes), _as_layers(slope, shapes)
     layers[-1] *= 0.1  # start near ignorance
 
+    # Drawn towards zero, an ensemble's networks would all end up as the same function.
+    anchor = 0 if masks else weights.copy()
+
     inputs = with_ones(Z)
     turns = np.arange(len(Z)) + held_out * np.arange(networks)[:, None]
     checked, learnt = np.split(turns % len(Z), [held_out], axis=1)
@@ -116,7 +119,7 @@ def train(
             slopes, batch_gradients(layers, inputs, y, rows, loss, masks), strict=True
         ):
             total[:] = part
-        slope += decay * weights
+        slope += decay * (weights - anchor)
         slope += 1e-12  # a dead unit would decay into subnormal numbers, which are very slow
         speed += 0.1 * (slope - speed)
         energy += 0.01 * (slope * slope - energy)
