@@ -137,6 +137,9 @@ def _scoreboard(args: argparse.Namespace) -> None:
 def _serve(args: argparse.Namespace) -> None:
     from streamlit.web.cli import main as streamlit  # slow to import, and needed only here
 
+    from .ui.offline import stay_offline
+
+    stay_offline()
     opened = []
     if args.file:
         Stage(Scene(UPLOAD, target=args.target), Upload(args.file, content_of(args.file)))
@@ -152,8 +155,6 @@ def _serve(args: argparse.Namespace) -> None:
         everywhere = args.host in ("0.0.0.0", "::")
         names = ["*"] if everywhere else [args.host]
         flags += [f"--server.allowedHosts={name}" for name in names]
-        # Left to itself, Streamlit would ask a web service for this computer's public address.
-        flags.append(f"--browser.serverAddress={'localhost' if everywhere else args.host}")
         _tell(f"Anyone who can reach {args.host} can use the app{' and see FILE' * bool(opened)}.")
     streamlit(
         ["run", str(Path(__file__).with_name("main.py")), *flags, *opened], prog_name="uq-explorer"

@@ -17,6 +17,7 @@ from .scenes.scene import Scene
 from .scenes.sources import UPLOAD, Upload
 from .scenes.workspace import Workspace
 from .ui import drawings, progress
+from .ui.offline import stay_offline
 from .ui.sidebar import sidebar
 from .ui.visitors import belongs_to_visitor
 from .ui.widgets import explained, workspace
@@ -34,10 +35,14 @@ _VIEWS = {name: import_module(f".views.{name}", __package__) for name in _PAGES}
 
 
 @cache
-def _styles() -> str:
-    """Also sets up the process, as it runs just once."""
+def _set_up_process() -> None:
+    stay_offline()
     threadpool_limits(1, "blas")  # visitors are threads already
     gc.freeze()  # or each full collection walks every imported module
+
+
+@cache
+def _styles() -> str:
     page = (_HERE / "ui" / "page.css").read_text(encoding="utf-8")
     return f"<style>{page}{wire.source('drawings.css')}</style>"
 
@@ -48,18 +53,25 @@ def _first_workspace(arguments: list[str]) -> Workspace:
     try:
         scene = from_link(st.query_params.to_dict())
     except InputError as error:
-        scene, ws.problem = Scene(), str(error)
-    if arguments and "source" not in st.query_params and not ws.problem:
+        ws.problem = str(error)
+        return ws
+    if arguments and (scene.source == UPLOAD or not st.query_params.keys() & {"v", "source"}):
         path, *target = arguments
         scene = scene.on(UPLOAD).aimed_at(target=target[0] if target else None)
         with st.spinner("Reading the file…", show_time=True):
             ws.open(scene, Upload(Path(path).name, Path(path).read_bytes()))
-    elif scene != ws.scene:
+    elif scene.source == UPLOAD:
+        ws.open(scene.on(Scene.source))
+        ws.problem = (
+            "An uploaded table is never kept in a link. Upload it again; the settings are here."
+        )
+    else:
         ws.open(scene)
     return ws
 
 
 def run(arguments: list[str]) -> None:
+    _set_up_process()
     icon = str(_HERE / "ui" / "icon.svg")
     st.set_page_config(page_title="Uncertainty Explorer", page_icon=icon, layout="wide")
     st.html(_styles())

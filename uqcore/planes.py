@@ -12,6 +12,7 @@ from .data.encoding import MAX_CATEGORIES, as_labels, as_numbers, from_numbers, 
 from .results import Array
 
 _SAMPLE = 1_000
+_TREND_ROWS = 2  # the straight trend counts as this many rows nearby
 _FEW_VALUES = 3  # a numeric column with no more than these is drawn like categories
 
 
@@ -61,7 +62,7 @@ class Axis:
         if np.isnan(coordinates).all():
             return -1.0, 1.0
         low, inner_low, inner_high, high = np.nanquantile(coordinates, [0, 0.02, 0.98, 1])
-        if reach := 3 * (inner_high - inner_low):
+        if reach := 1.5 * (inner_high - inner_low):
             low, high = max(low, inner_low - reach), min(high, inner_high + reach)
         margin = 0.15 * (high - low) or 1.0
         return float(low - margin), float(high + margin)
@@ -140,36 +141,46 @@ class Plane:
         first = np.zeros(cells.shape[1], dtype=int)
         columns |= {name: column.array.take(first) for name, column in self.held.items()}
         if self.following:
-            columns |= self._typical(lines)
+            columns |= self._typical(lines, cells)
         return pd.DataFrame({name: columns[name] for name in self.columns}, copy=False)
 
-    def _typical(self, lines: list[Array]) -> dict[str, Any]:
-        """Each following column's mean, or commonest category, among the rows near each cell."""
-        weights = [np.ones((1, len(self._places)))] * 2
+    def _typical(self, lines: list[Array], cells: Array) -> dict[str, Any]:
+        """Each following column's mean, or commonest category, among the rows near each cell.
+
+        Where rows thin out it gives way to the column's straight trend over the axes.
+        """
+        count = len(self._places)
+        weights, known, asked = (
+            [np.ones((1, count))] * 2,
+            [np.ones(count)],
+            [np.ones(len(cells[0]))],
+        )
         for i, (axis, line, at) in enumerate(zip(self.axes, lines, self._places.T, strict=True)):
             if axis.levels:
-                line, at, width = np.rint(line), np.rint(at), 0.2
-            else:
-                width = 1.2 * at.std() * len(at) ** (-1 / 6) if len(np.unique(at)) > 1 else 1
-            weights[i] = (1 + ((line[:, None] - at) / width) ** 2) ** -4.0
-        across, down = weights
+                weights[i] = (axis.level(line)[:, None] == axis.level(at)).astype(float)
+            elif count and (spread := at.std()):
+                width = 0.7 * spread * count ** (-1 / 6)
+                weights[i] = np.exp(-np.minimum(((line[:, None] - at) / width) ** 2 / 2, 100))
+                known.append((at - at.mean()) / spread)
+                asked.append((cells[i] - at.mean()) / spread)
+        (across, down), basis = weights, np.column_stack(known)
+        nearby, solve = (down @ across.T).ravel(), np.linalg.pinv(basis)
 
-        def total(values: Array) -> Array:
-            return ((down * values) @ across.T).ravel()
+        def smooth(values: Array) -> Array:
+            trend = solve @ values
+            local = ((down * (values - basis @ trend)) @ across.T).ravel()
+            return trend @ asked + local / (nearby + _TREND_ROWS)
 
-        everyone, typical = total(np.ones(len(self._places))), {}
+        typical = {}
         for name in self.following:
             column = self._sample[name]
             if is_category(column):
                 labels, levels = as_labels(column), Axis(column).levels
-                typical[name] = np.take(levels, np.argmax([total(labels == v) for v in levels], 0))
+                typical[name] = np.take(levels, np.argmax([smooth(labels == v) for v in levels], 0))
             else:
-                numbers = as_numbers(column)
-                known = np.isfinite(numbers)
-                with np.errstate(invalid="ignore"):
-                    mean = total(np.where(known, numbers, 0))
-                    mean /= everyone if known.all() else total(known)
-                typical[name] = from_numbers(mean, column)
+                numbers = pd.Series(as_numbers(column)).replace([np.inf, -np.inf], np.nan)
+                means = smooth(numbers.fillna(numbers.mean()).to_numpy())
+                typical[name] = from_numbers(means.clip(numbers.min(), numbers.max()), column)
         return typical
 
 

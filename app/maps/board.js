@@ -137,7 +137,17 @@ class Board {
     this.sentAt = performance.now();
     this.send({ client: this.client, edits: [...this.log], request: ++this.requests });
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.request(true), RESEND);
+    this.timer = setTimeout(() => this.remind(), RESEND);
+  }
+
+  // No answer has come. Unless the server is still at work, the request was lost.
+  remind() {
+    if (document.querySelector('[data-test-script-state="running"]')) {
+      this.timer = setTimeout(() => this.remind(), RESEND);
+      return;
+    }
+    this.request(true);
+    if (this.data.eager) setTimeout(() => this.log.length && window.uqWake?.(), RESEND / 2);
   }
 
   moved(source, change, finished) {

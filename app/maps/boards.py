@@ -37,9 +37,13 @@ def board(
         X, y = X[kept], y[kept]
     index, places = X.index, stage.plane.place(X)
     placed = ~np.isnan(places).any(axis=1)
-    if unplaced := len(index) - placed.sum():
-        note = f" Not drawn, with a gap or a rare category on an axis: {unplaced:,}."
-        extras["caption"] = extras.get("caption", "") + note
+    low, high = np.reshape(stage.window, (-1, 2)).T
+    unseen = {
+        "Not drawn, with a gap or a rare category on an axis": len(index) - placed.sum(),
+        "Outside the view": ((places < low) | (places > high)).any(axis=1).sum(),
+    }
+    notes = [f"{reason}: {count:,}." for reason, count in unseen.items() if count]
+    extras["caption"] = " ".join([extras.get("caption", ""), *notes]).strip()
     height = places[:, 1] if places.shape[1] == 2 else np.zeros(len(y)) if stage.classes else y
     points = {
         "row": index.to_numpy(np.int32),

@@ -40,6 +40,7 @@ class Toolbar {
     });
     this.undo = null;
     if (tools.includes("erase")) {
+      group = element("span", "uq-group", this.node);
       choice("erase", "Erase", "Click or drag over points to remove them");
       group = element("span", "uq-group uq-actions", this.node);
       const action = (op, label, title) => button(label, title, group, () => board.edit({ op }));

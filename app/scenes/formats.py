@@ -31,7 +31,7 @@ PARAMETERS = ("v", "points", *(field.name for field in fields(Scene)))
 def to_link(scene: Scene) -> tuple[dict[str, str], bool]:
     """Query parameters, and whether they hold all of the scene. They hold nothing of an upload."""
     whole = scene.source != UPLOAD
-    values = _SCENE.dump_python(scene if whole else scene.on(Scene.source), mode="json")
+    values = _SCENE.dump_python(scene if whole else scene.on(UPLOAD), mode="json")
     changed = {name: value for name, value in values.items() if value != _DEFAULTS[name]}
     points = {name: changed.pop(name) for name in _PACKED if name in changed}
     link = {"v": str(VERSION), "seed": str(scene.seed)} if changed or points else {}

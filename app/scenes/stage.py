@@ -211,7 +211,7 @@ class Stage:
         inputs = self.design.inputs
         chosen = self.scene.axes if len(inputs) > 2 else ()
         preferred = dict.fromkeys([*chosen, *self.ranking, *inputs])
-        return tuple(name for name in preferred if name in inputs)[:2]
+        return tuple(filter(set(inputs).__contains__, preferred))[:2]
 
     @property
     def held_row(self) -> int | None:

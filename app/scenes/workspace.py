@@ -116,9 +116,8 @@ class Workspace:
         scene, problem, stroke = self.scene, None, self.mid_stroke
         for edit in edits:
             if edit.get("opens") or edit["op"] in ("reset", "empty"):
-                self.history = [*self.history, {f: getattr(scene, f) for f in CANVAS}][
-                    -_UNDO_STEPS:
-                ]
+                self.history.append({name: getattr(scene, name) for name in CANVAS})
+                del self.history[:-_UNDO_STEPS]
                 self.mid_stroke = False
             stroke = edit["op"] in ("paint", "erase")
             if edit["op"] == "undo" and self.history:

@@ -12,8 +12,10 @@ from ..scenes.edits import can_paint
 from ..scenes.workspace import Workspace
 
 _ADDRESS = """
-export default ({ data }) => {
+export default ({ data, setTriggerValue }) => {
   history.replaceState(history.state, "", location.pathname + data.query);
+  // A restarted server ignores a fragment's requests until the whole page has run once.
+  window.uqWake = () => setTriggerValue("wake", true);
 };
 """
 
@@ -84,5 +86,11 @@ def listen_to_keys() -> None:
 
 def show_address(parameters: dict[str, str]) -> None:
     """Rewrites the address bar in place. ``st.query_params`` would fill the Back button's list."""
+    if st.query_params:
+        # Streamlit would go on sending the address that it saw first, and restore that scene after
+        # a restart. With none of its own, it sends the real one.
+        st.query_params.clear()
     data = {"query": f"?{urlencode(parameters)}" if parameters else "", "page": st.context.url}
-    st.session_state["mounts"]["address"](data=data, key="unseen_address")
+    st.session_state["mounts"]["address"](
+        data=data, key="unseen_address", on_wake_change=lambda: None
+    )

@@ -96,7 +96,10 @@ def _switches(ws: Workspace, label: str, key: str, offered: list[Feature], about
 
     def switch(names: list[str]) -> None:
         own = [Feature("column", (column,)) for column in ws.stage.table.X]
-        wanted = [f for f in ws.stage.features if f not in offered] + [named[n] for n in names]
+        others = active - set(offered)
+        wanted = dict.fromkeys(
+            [*filter(others.__contains__, ws.stage.features), *(named[name] for name in names)]
+        )
         ordered = [f for f in own if f in wanted] + [f for f in wanted if f.kind != "column"]
         ws.change(features=None if ordered == own else tuple(ordered))
 

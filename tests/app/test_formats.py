@@ -59,7 +59,7 @@ def test_a_scene_without_its_table_asks_for_that_table():
 
 def test_nothing_of_an_upload_goes_into_a_link():
     scene = replace(from_file(SAVED)[0], axes=("Maß",), probe=(3.5,), window=(1, 2), hold=4)
-    assert to_link(scene) == ({"v": "1", "seed": "3", "model": "parzen"}, False)
+    assert to_link(scene) == ({"v": "1", "seed": "3", "source": "upload", "model": "parzen"}, False)
 
 
 def test_the_most_points_that_can_be_painted_fit_a_link():

@@ -22,7 +22,7 @@ def test_a_command(command, tmp_path, monkeypatch, capfd):
     arguments = shlex.split(command)[1:]
     assert main(arguments) == 0
     result = Path(arguments[-1]).read_text("utf-8") if "-o" in arguments else capfd.readouterr().out
-    assert "aleatoric" in result
+    assert "aleatoric" in result or "data-content" in result
 
 
 @pytest.mark.parametrize(

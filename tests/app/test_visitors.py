@@ -1,12 +1,14 @@
 import inspect
 
-from streamlit import config
+from streamlit import config, net_util
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import ScriptRunContext
+from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from app.scenes.scene import Scene
 from app.scenes.sources import SAMPLES, UPLOAD, Upload
 from app.scenes.workspace import Workspace
+from app.ui.offline import stay_offline
 from app.ui.visitors import Visitors
 
 
@@ -23,6 +25,14 @@ def test_results_go_soon_and_the_upload_only_when_nobody_can_come_back():
     assert visitors.sweep("here".__eq__, now=101)
     assert (gone.upload, gone.scene) == (None, Scene())
     assert here.stage.model is models[0]
+
+
+def test_a_foreign_page_is_refused_without_a_look_up(monkeypatch):
+    for name in ("get_external_ip", "get_internal_ip"):
+        monkeypatch.setattr(net_util, name, lambda: "page.invalid")
+    assert is_url_from_allowed_origins("http://page.invalid"), "the look-ups have moved"
+    stay_offline()
+    assert not is_url_from_allowed_origins("http://page.invalid")
 
 
 def test_the_undocumented_parts_of_streamlit_that_we_use_are_there():

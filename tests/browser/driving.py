@@ -30,9 +30,9 @@ def chromium():
 
 
 @contextmanager
-def serving(command=APP, port_flag="--port"):
+def serving(command=APP, port_flag="--port", port=0):
     """Yields the address and the process."""
-    with socket.create_server(("127.0.0.1", 0)) as spare:
+    with socket.create_server(("127.0.0.1", port)) as spare:
         port = spare.getsockname()[1]
     process = subprocess.Popen(
         [*command, port_flag, str(port)], cwd=ROOT, stdout=subprocess.DEVNULL
@@ -52,6 +52,8 @@ def serving(command=APP, port_flag="--port"):
 _SETTLED = """(quiet) => {
   const busy = !document.querySelector('[data-test-script-state="notRunning"]')
     || !document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
+    || [...document.querySelectorAll('[class*="st-key-drawing_"]')]
+      .some((drawing) => !drawing.querySelector(".js-plotly-plot"))
     || document.querySelector('.uq-board:not([data-pending="0"]), [data-testid="stProgress"]');
   if (busy || !window.idleSince) window.idleSince = performance.now();
   if (performance.now() - window.idleSince < quiet) return false;

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.browser.driving import choose, settle, spot, tool
+from tests.browser.driving import choose, serving, settle, spot, tool
 
 
 def points(page):
@@ -94,6 +94,20 @@ def test_a_dropped_connection_loses_no_point(visit):
     line["up"] = True
     settle(page)
     assert points(page) == 300 + painted
+
+
+def test_a_restarted_server_carries_on_from_the_address(visit):
+    with serving() as (url, _):
+        page = visit(f"{url}?source=moons")
+        choose(page, "Model", "Forest")
+        tool(page, "A")
+        painted = stroke(page, (0.1, 0.1), (0.5, 0.1))
+        settle(page)
+    with serving(port=int(url.split(":")[2].strip("/"))):
+        painted += stroke(page, (0.1, 0.9), (0.5, 0.9))
+        settle(page)
+        assert page.locator(".uq-caption").inner_text() == f"Forest on {300 + painted} rows."
+        page.close()
 
 
 def test_zoom_is_linked_and_survives_a_refit(visit):

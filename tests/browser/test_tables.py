@@ -33,6 +33,9 @@ def test_an_upload_gives_maps_and_a_bad_one_keeps_them(visit):
     assert legend(page) == ["Adelie", "Chinstrap", "Gentoo"]
     choose(page, "Target", "sex")
     assert legend(page) == ["female", "male"]
+    page.reload()
+    settle(page)
+    assert "Upload it again" in page.get_by_test_id("stAlert").inner_text()
 
 
 def test_two_visitors_with_the_same_file_name_see_only_their_own(visit):

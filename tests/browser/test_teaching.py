@@ -77,6 +77,14 @@ def test_moving_a_threshold_fits_nothing(visit):
     assert page.locator(".uq-chart").get_attribute("data-original")
 
 
+def test_playing_through_the_labelling(visit):
+    page = visit("decide?source=moons&question=label&model=linear&turn=9")
+    page.get_by_role("button", name="Play").click()
+    page.get_by_text("after 70 labels").wait_for()
+    page.get_by_role("button", name="Play").wait_for()
+    assert "turn=12" in page.url
+
+
 def test_the_report_opens_offline(visit, tmp_path):
     page = visit("share?source=iris")
     page.get_by_role("button", name="Write the report").click()

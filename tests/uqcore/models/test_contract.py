@@ -6,7 +6,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import uqcore as uq
 from uqcore.models import models_for
@@ -26,8 +26,15 @@ def same(a, b, tolerance=1e-5):
         np.testing.assert_allclose(getattr(a, kind), getattr(b, kind), atol=tolerance)
 
 
-@parametrize_with_checks(
-    [small(name) for name in CLASSIFIERS] + [small(name, "regression") for name in REGRESSORS]
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    [
+        pytest.param(estimator, check, id=f"{name}-{task}-{check.func.__name__}")
+        for task in ("classification", "regression")
+        for name in models_for(task)
+        for estimator, check in estimator_checks_generator(small(name, task))
+        if check.func.__name__ != "check_array_api_input"  # it only runs in SciPy's array-API mode
+    ],
 )
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks(estimator, check):
