@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
+from uuid import uuid4
 
 import streamlit as st
 from streamlit.components.v1 import declare_component
@@ -86,11 +87,16 @@ def listen_to_keys() -> None:
 
 def show_address(parameters: dict[str, str]) -> None:
     """Rewrites the address bar in place. ``st.query_params`` would fill the Back button's list."""
-    if st.query_params:
+    session = st.session_state.get("address_of")
+    if not session:
         # Streamlit would go on sending the address that it saw first, and restore that scene after
         # a restart. With none of its own, it sends the real one.
         st.query_params.clear()
-    data = {"query": f"?{urlencode(parameters)}" if parameters else "", "page": st.context.url}
+        session = st.session_state["address_of"] = uuid4().hex
+    data = {
+        "query": f"?{urlencode(parameters)}" if parameters else "",
+        "for": [session, st.context.url],
+    }
     st.session_state["mounts"]["address"](
         data=data, key="unseen_address", on_wake_change=lambda: None
     )

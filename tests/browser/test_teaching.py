@@ -48,6 +48,7 @@ def test_a_link_a_reload_and_a_saved_scene_show_the_same(visit):
     shown = picture(page)
     assert shown[0] == "Forest on 51 rows."
     assert picture(visit(page.url)) == shown
+    assert page.evaluate("history.length") <= 3, "changes must not fill the Back button's list"
     page.get_by_role("link", name="Share").click()
     settle(page)
     page.reload()
