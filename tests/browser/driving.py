@@ -30,12 +30,12 @@ def chromium():
 
 
 @contextmanager
-def serving(command=APP, port_flag="--port", port=0):
+def serving(command=APP, port_flag="--port", port=0, folder=ROOT):
     """Yields the address and the process."""
     with socket.create_server(("127.0.0.1", port)) as spare:
         port = spare.getsockname()[1]
     process = subprocess.Popen(
-        [*command, port_flag, str(port)], cwd=ROOT, stdout=subprocess.DEVNULL
+        [*command, port_flag, str(port)], cwd=folder, stdout=subprocess.DEVNULL
     )
     try:
         for _ in range(1200):
