@@ -104,6 +104,9 @@ def test_a_restarted_server_carries_on_from_the_address(visit):
         painted = stroke(page, (0.1, 0.1), (0.5, 0.1))
         settle(page)
     with serving(port=int(url.split(":")[2].strip("/"))):
+        # Until then, Streamlit's notice of the outage may cover the maps.
+        page.locator('[data-test-connection-state="CONNECTED"]').wait_for(timeout=120_000)
+        page.get_by_role("dialog").wait_for(state="detached")
         painted += stroke(page, (0.1, 0.9), (0.5, 0.9))
         settle(page)
         assert page.locator(".uq-caption").inner_text() == f"Forest on {300 + painted} rows."
