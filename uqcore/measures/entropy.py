@@ -1,13 +1,18 @@
 """Shannon entropy and mutual information (Depeweg et al. 2018; Shaker and Hüllermeier 2020)."""
 
+import math
+
 import numpy as np
 
 from ..results import Array, Uncertainty
 
+_BIT = math.log(2)
+
 
 def _p_log_p(probs: Array) -> Array:
+    """In nats, because NumPy's natural logarithm is its quickest."""
     terms = np.maximum(probs, np.finfo(probs.dtype).tiny)  # so that 0 log 0 = 0
-    np.log2(terms, out=terms)
+    np.log(terms, out=terms)
     terms *= probs
     return terms
 
@@ -30,7 +35,7 @@ def entropy(probs: Array) -> Array:
     >>> entropy(np.array([[0.5, 0.5], [1.0, 0.0]]))
     array([1., 0.])
     """
-    return 0.0 - sum_classes(_p_log_p(probs))
+    return 0.0 - sum_classes(_p_log_p(probs)) / _BIT
 
 
 def split(total: Array, aleatoric: Array) -> Uncertainty:
@@ -42,4 +47,5 @@ def split(total: Array, aleatoric: Array) -> Uncertainty:
 
 def entropy_parts(probs: Array, weights: Array) -> Uncertainty:
     """total = H(Σ w p), aleatoric = Σ w H(p), epistemic = their difference."""
-    return split(entropy(average(probs, weights)), -sum_classes(average(_p_log_p(probs), weights)))
+    aleatoric = -sum_classes(average(_p_log_p(probs), weights)) / _BIT
+    return split(entropy(average(probs, weights)), aleatoric)

@@ -19,7 +19,7 @@ def probabilities(logits: Array) -> Array:
     With the points last, every step runs over long rows.
     """
     logits -= logits.max(axis=1, keepdims=True)
-    np.exp(logits, out=logits)
+    np.exp(np.clip(logits, -60, 0, out=logits), out=logits)  # underflow is slow
     total = logits.sum(axis=1)
     probs = np.empty((*total.shape, logits.shape[1]), logits.dtype)
     for k in range(logits.shape[1]):

@@ -134,3 +134,16 @@ def test_latent_agrees_with_an_exact_gaussian_process():
     np.testing.assert_allclose(variance[0], deviation**2, atol=1e-4)
     slope = exact.log_marginal_likelihood(exact.kernel_.theta, eval_gradient=True)[1]
     np.testing.assert_allclose(gradients[0], slope * [2, 1, 1], rtol=0.01)
+
+
+@pytest.mark.parametrize("name", ["spirals", "five", "hills"])
+@pytest.mark.parametrize("reach", [0.05, 1.5, 30])
+def test_the_shortcut_for_maps_loses_nothing_at_any_zoom(name, reach):
+    data = uq.WORLDS[name].sample(500, noise=0.3)
+    X = data.X.to_numpy()
+    model = uq.make_model(task=data.task).fit(X, data.y)
+    xs, ys = (column.mean() + reach * np.ptp(column) * np.linspace(-0.5, 0.5, 90) for column in X.T)
+    points = model.uncertainty(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
+    cells = uq.uncertainty_map(model, xs, ys)
+    np.testing.assert_allclose(cells.total.ravel(), points.total, atol=5e-5)
+    np.testing.assert_allclose(cells.epistemic.ravel(), points.epistemic, atol=5e-5)

@@ -9,12 +9,16 @@ from ...results import Array
 from ..base import Classifier, Ensemble, Parts, Regressor
 from ..grid import Grid
 from .inference import infer
-from .kernel import Coverage, rbf_factors
+from .kernel import Coverage
 from .latent import Latent, Prior
-from .logits import entropy_summary, probabilities
+from .logits import answers, entropy_summary
 from .sites import class_sites, number_sites
 
-_BLOCK_VALUES = 600_000
+_BLOCK_VALUES = 300_000
+
+
+def _joined(draws: list[Array]) -> Array:
+    return np.concatenate(draws) if len(draws) > 1 else draws[0]  # a copy is a tenth of a map
 
 
 class _GP(Ensemble):
@@ -23,6 +27,8 @@ class _GP(Ensemble):
     max_rows = 20_000
     latents_: list[Latent]
     coverage_: Coverage
+    #: For each latent, the variance that it gains where there are no rows.
+    ignorance_: list[float]
 
     def __init__(
         self, n_members: int = 100, *, weighting: str = "equal", random_state: Any = 0
@@ -31,10 +37,6 @@ class _GP(Ensemble):
         self.weighting = weighting
         self.random_state = random_state
 
-    def _draws(self, kernels: list[Array], emptiness: Array, dtype: type) -> Array:
-        """The members' functions, (functions, members, points), from each latent's kernel."""
-        raise NotImplementedError
-
     def _answers(self, draws: Array) -> Array:
         raise NotImplementedError
 
@@ -42,8 +44,10 @@ class _GP(Ensemble):
         return self._reduce(self._answers(draws), measure, weights)
 
     def _draws_at(self, Z: Array) -> Array:
-        kernels = [latent.kernel(Z) for latent in self.latents_]
-        return self._draws(kernels, self.coverage_.at(Z), float)
+        """The members' functions, as (functions, members, points)."""
+        emptiness = self.coverage_.at(Z)
+        pairs = zip(self.latents_, self.ignorance_, strict=True)
+        return _joined([latent.sample(Z, emptiness * most) for latent, most in pairs])
 
     def _members(self, Z: Array) -> Array:
         return self._answers(self._draws_at(Z))
@@ -59,15 +63,12 @@ class _GP(Ensemble):
         return tuple(by_blocks(work, len(Z), self._block))
 
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
-        factors = [rbf_factors(grid, latent.centres, latent.lengths) for latent in self.latents_]
         emptiness = self.coverage_.on(grid)
+        pairs = zip(self.latents_, self.ignorance_, strict=True)
+        samplers = [latent.on_grid(grid, emptiness * most) for latent, most in pairs]
 
         def work(rows: slice) -> Parts:
-            kernels = [
-                (down[rows, None] * across).reshape(-1, across.shape[1]) for across, down in factors
-            ]
-            draws = self._draws(kernels, emptiness[rows].ravel(), np.float32)
-            return self._summary(draws, measure, weights)
+            return self._summary(_joined([sample(rows) for sample in samplers]), measure, weights)
 
         return tuple(by_blocks(work, grid.shape[0], self._block // grid.shape[1]))
 
@@ -83,14 +84,10 @@ class GPClassifier(Classifier, _GP):
         # Several functions become logits such that two classes' log-odds keep their variance.
         mean, spread = (1, 1) if functions == 1 else (0.5, 0.5**0.5)
         self.latents_[0].draw(self.n_members, rng, mean, spread)
-
-    def _draws(self, kernels: list[Array], emptiness: Array, dtype: type) -> Array:
-        (latent,) = self.latents_
-        ignorance = max(12, 1.5 * latent.amplitude) ** 2  # wide enough to outweigh any trend
-        return latent.sample(kernels[0], emptiness * ignorance, dtype)
+        self.ignorance_ = [max(12, 1.5 * self.latents_[0].amplitude) ** 2]  # outweighs any trend
 
     def _answers(self, draws: Array) -> Array:
-        return probabilities(draws)
+        return answers(draws)
 
     def _summary(self, draws: Array, measure: str, weights: Array) -> Parts:
         if measure == "entropy":
@@ -109,16 +106,7 @@ class GPRegressor(Regressor, _GP):
         self.loudest_ = float(max(self.latents_[1].beliefs()[0].max() + 1, 0))
         for latent in self.latents_:
             latent.draw(self.n_members, rng)
-
-    def _draws(self, kernels: list[Array], emptiness: Array, dtype: type) -> Array:
-        mean, noise = self.latents_
-        ignorance = 2  # the prior's variance: of its amplitude, and of its offset
-        return np.concatenate(
-            [
-                mean.sample(kernels[0], emptiness * ignorance, dtype),
-                noise.sample(kernels[1], 0, dtype),
-            ]
-        )
+        self.ignorance_ = [2, 0]  # the mean's prior variance: of its amplitude, and of its offset
 
     def _answers(self, draws: Array) -> Array:
         # Where noise is unknown, a log-normal's tail would dwarf the target's whole variance.

@@ -5,6 +5,7 @@ log-likelihood and the pull towards a value. Given sites, the posterior is a lin
 the kernel's basis, and the evidence has a gradient in closed form.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,10 @@ from scipy.linalg import lapack
 from scipy.special import ndtri
 
 from ...results import Array
-from .kernel import inducing_rows, rbf
+from ..grid import Grid
+from .kernel import inducing_rows, rbf, rbf_factors
+
+_NEGLIGIBLE = 1e-4  # roughly, the variance that a wave must carry somewhere on a map to be kept
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,6 @@ class Latent:
         basis = np.matmul(kernel, self.amplitude * self.whitener, out=features[:, :-1])
         features[:, -1] = self.prior.offset
         return features, np.maximum(self.amplitude**2 - np.einsum("ij,ij->i", basis, basis), 0)
-
-    def kernel(self, Z: Array) -> Array:
-        return rbf(Z / self.lengths, self.centres)
 
     def look_at(self, Z: Array) -> None:
         """Take the rows that the following sites belong to."""
@@ -143,14 +144,41 @@ class Latent:
             self.coefficients[k, :, -1] = noise[:, 0]
         del self._points, self._kernel, self._features, self._left_out, self.roots
 
-    def sample(self, kernel: Array, extra: Array | float, dtype: type = float) -> Array:
+    def sample(self, Z: Array, extra: Array) -> Array:
         """(functions, members, points), with ``extra`` variance on top of the posterior's."""
-        features, left_out = self.design(kernel)
-        inputs = np.empty((len(kernel), features.shape[1] + 1), dtype)
-        inputs[:, :-1], inputs[:, -1] = features, np.sqrt(left_out + extra)
+        features, left_out = self.design(rbf(Z / self.lengths, self.centres))
+        return self.coefficients @ np.column_stack([features, np.sqrt(left_out + extra)]).T
+
+    def on_grid(self, grid: Grid, extra: Array) -> Callable[[slice], Array]:
+        """``sample`` at the cells of any of a grid's rows, in single precision.
+
+        Along a row, every basis function is a mix of the same few smooth waves. Members are worked
+        out as mixes too, and only the last product touches each cell.
+        """
+        across, down = rbf_factors(grid, self.centres, self.lengths)
+        to_basis = self.amplitude * self.whitener
+        waves, strengths, mixes = np.linalg.svd(across, full_matrices=False)
+        matter = strengths * self.amplitude * np.abs(to_basis).max() > _NEGLIGIBLE
+        waves, mixes = waves[:, matter].T, (strengths[:, None] * mixes)[matter]
         functions, members, size = self.coefficients.shape
-        values: Array = self.coefficients.reshape(-1, size).astype(dtype) @ inputs.T
-        return values.reshape(functions, members, -1)
+        coefficients = self.coefficients.reshape(-1, size).astype(np.float32)
+        coefficients[:, -2] *= self.prior.offset
+
+        def sample(rows: slice) -> Array:
+            basis = (down[rows, None] * mixes) @ to_basis
+            spanned = np.einsum("iwx,wx->ix", basis @ basis.mT @ waves, waves)
+            left_out = np.maximum(self.amplitude**2 - spanned, 0)
+            height, width = left_out.shape
+            left = np.empty((height, len(coefficients), len(waves) + 2), np.float32)
+            left[..., :-2] = coefficients[:, :-2] @ basis.astype(np.float32).mT
+            left[..., -2:] = coefficients[:, -2:]
+            right = np.ones((height, len(waves) + 2, width), np.float32)
+            right[:, :-2], right[:, -1] = waves, np.sqrt(left_out + extra[rows])
+            values = np.empty((len(coefficients), height, width), np.float32)
+            np.matmul(left, right, out=values.swapaxes(0, 1))
+            return values.reshape(functions, members, -1)
+
+        return sample
 
 
 def _squares(weights: Array, a: Array, b: Array) -> Array:

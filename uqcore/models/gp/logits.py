@@ -7,17 +7,17 @@ import numpy as np
 
 from ...measures.entropy import entropy, split
 from ...results import Array
+from ..logits import probabilities
 
 _PRODUCT_MEMBERS = 120  # a product of this many numbers down to ½ still fits float32
 
 
-def probabilities(logits: Array) -> Array:
-    """(members, points, classes)."""
+def answers(logits: Array) -> Array:
+    """Probabilities, as (members, points, classes). May overwrite ``logits``."""
     if len(logits) == 1:
         lead = 0.5 * np.tanh(logits[0] / 2)
         return np.stack([0.5 - lead, 0.5 + lead], axis=-1)
-    odds = np.exp(np.maximum(logits - logits.max(axis=0), -60))
-    return np.stack(list(odds / odds.sum(axis=0)), axis=-1)
+    return probabilities(logits.swapaxes(0, 1))
 
 
 def entropy_summary(logits: Array, weights: Array) -> tuple[Array, ...]:
@@ -55,7 +55,7 @@ def _two(logits: Array, weights: Array) -> tuple[Array, Array]:
 def _many(logits: Array, weights: Array) -> tuple[Array, Array]:
     """A member's entropy is ln Σ exp l - Σ p l."""
     logits -= logits.max(axis=0)
-    p = np.exp(np.maximum(logits, -60, out=logits))
+    p = np.exp(np.clip(logits, -60, 0, out=logits))
     sums = p.sum(axis=0)
     p /= sums
     logits *= p
