@@ -4,7 +4,6 @@ import gc
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from time import sleep
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
@@ -94,5 +93,5 @@ def run(arguments: list[str]) -> None:
     place = _VIEWS["learn"].place() if teaching else {}
     drawings.show_address(place | to_link(ws.scene)[0])
     if progress.is_unfinished():
-        sleep(0.05)  # a rerun discards whatever has not been sent yet
+        progress.let_out(0.05)
         st.rerun()

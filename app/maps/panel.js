@@ -99,9 +99,9 @@ class Panel {
   stamp(point, [x, y] = this.place(point)) {
     // On whole pixels a sprite is copied instead of resampled.
     const image = this.board.sprites[point.mark];
-    const corner = (centre) => Math.round(centre * devicePixelRatio - image.width / 2) / devicePixelRatio;
-    const side = image.width / devicePixelRatio;
-    this.pen.drawImage(image, corner(x), corner(y), side, side);
+    const [ratio, size] = [devicePixelRatio, image.width];
+    const corner = (centre) => Math.round(centre * ratio - size / 2) / ratio;
+    this.pen.drawImage(image, corner(x), corner(y), size / ratio, size / ratio);
   }
 
   draw(points, progress) {

@@ -63,6 +63,9 @@ def depends_on(fields: tuple[str, ...], keep: int = 2) -> Callable[[Callable[...
 class Stage:
     """Everything that follows from a scene. Raises ``InputError`` if its data is unusable."""
 
+    #: Whether maps have half as many cells each way, to keep up with a stroke.
+    is_draft = False
+
     def __init__(self, scene: Scene, upload: Upload | None = None, memo: Memo | None = None):
         if scene.source == UPLOAD and upload is None:
             raise InputError("This scene is about an uploaded table. Upload it first.")
@@ -93,8 +96,14 @@ class Stage:
     def but(self, **changes: Any) -> "Stage":
         return Stage(replace(self.scene, **changes), self.upload, self.memo)
 
+    def draft(self) -> "Stage":
+        stage = self.but()
+        stage.is_draft = True
+        return stage
+
     def key(self, fields: tuple[str, ...]) -> Hashable:
-        return self.upload and self.upload.digest, *(getattr(self.scene, f) for f in fields)
+        coarse = self.is_draft and "window" in fields
+        return self.upload and self.upload.digest, coarse, *(getattr(self.scene, f) for f in fields)
 
     @property
     def title(self) -> str:
@@ -244,6 +253,7 @@ class Stage:
             bent = self.measure == "likelihood" and (self.design.derived or not self.plane.is_flat)
             effort = 200 if bent or len(self.classes) > 3 else effort
         cells = 200 if effort <= 16 else 100 if effort <= 150 else 50
+        cells //= 2 if self.is_draft else 1
         return cell_centres(self.window, cells if len(self.window) == 4 else 400)
 
     @depends_on(MAP, keep=4)

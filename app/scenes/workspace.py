@@ -36,6 +36,8 @@ class Workspace:
         self.done: dict[str, int] = {}
         self.history: list[dict[str, Any]] = []
         self.mid_stroke = False
+        #: Whether that stroke has gone on past its first point, as a click does not.
+        self.dragging = False
         self._frames: dict[str, Stage] = {}
         self._lock = RLock()  # Streamlit starts a rerun before the last one has stopped
 
@@ -130,3 +132,4 @@ class Workspace:
                 problem = str(error)
         self.open(scene)
         self.mid_stroke, self.problem = stroke, problem or self.problem
+        self.dragging = stroke and not all(edit.get("opens") for edit in edits)

@@ -5,4 +5,5 @@ from streamlit import net_util
 
 def stay_offline() -> None:
     """It has no setting against that. Without an address to compare, such a page is refused."""
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    for lookup in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, lookup, lambda: None)

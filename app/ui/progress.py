@@ -5,6 +5,7 @@ A change by the user starts a different rerun, so the old work simply gets no mo
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import sleep
 from typing import TypeVar
 
 import streamlit as st
@@ -42,6 +43,11 @@ def keep_going() -> None:
 
 def is_unfinished() -> bool:
     return st.session_state["unfinished"]
+
+
+def let_out(seconds: float) -> None:
+    """Give the server a moment to send what was drawn. The next run discards whatever is left."""
+    sleep(seconds)
 
 
 @contextmanager

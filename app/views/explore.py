@@ -14,7 +14,7 @@ from ..maps.boards import main_board, probe
 from ..scenes.sources import BUILT_IN
 from ..scenes.workspace import Workspace
 from ..ui.drawings import receive_edits, show_board
-from ..ui.progress import busy
+from ..ui.progress import busy, let_out
 from ..ui.widgets import (
     choice,
     controlled,
@@ -56,13 +56,16 @@ def page() -> None:
 @st.fragment
 def _live(ws: Workspace) -> None:
     """During a stroke only this reruns. The rest of the page catches up when it ends."""
-    if receive_edits(ws, "maps") and (ws.problem or not ws.mid_stroke):
+    edited = receive_edits(ws, "maps")
+    if edited and (ws.problem or not ws.mid_stroke):
         st.rerun()
-    live_maps(ws, "maps", editable=True, eager=True)
+    live_maps(ws, "maps", editable=True, draft=edited and ws.dragging, eager=True)
+    if edited:
+        let_out(0.005)  # the stroke's next request is waiting already
 
 
-def live_maps(ws: Workspace, key: str, editable: bool, **options: Any) -> None:
-    stage = ws.stage
+def live_maps(ws: Workspace, key: str, editable: bool, draft: bool = False, **options: Any) -> None:
+    stage = ws.stage.draft() if draft else ws.stage
     with nullcontext() if options.get("eager") and ws.mid_stroke else busy():
         board = main_board(stage, ws.before, **options)
     ws.shown = stage.means if len(stage.rows.X) else None

@@ -123,3 +123,18 @@ def test_twelve_classes_agree_in_regions_points_and_legend():
     )
     assert (regions[lines, columns] == points["mark"]).mean() > 0.98
     assert points["mark"][:12].tolist() == list(range(12))
+
+
+def test_a_drag_is_drawn_in_draft_and_a_click_is_not():
+    ws = Workspace()
+    ws.receive(message(ws, paint(37, 1, opens=True)))
+    assert not ws.dragging
+    ws.receive(message(ws, paint(37, 2), start=2))
+    assert ws.dragging
+    draft = ws.stage.draft()
+    assert draft.map.total.shape == (100, 100)
+    ws.receive(message(ws, {"op": "lift"}, start=3))
+    assert not ws.dragging
+    assert ws.stage.model is draft.model
+    blocks = ws.stage.map.total.reshape(100, 2, 100, 2).mean(axis=(1, 3))
+    assert np.abs(blocks - draft.map.total).mean() < 0.002

@@ -71,6 +71,21 @@ def test_painting_erasing_undo_and_an_empty_canvas(visit):
     assert page.locator(".uq-board").get_attribute("data-original"), "it was mounted anew"
 
 
+def test_maps_follow_a_drag_in_draft_and_sharpen_when_it_ends(visit):
+    page = visit()
+    cells = "document.querySelector('.uq-board').parentNode.drawing.panels[0].image.width"
+    tool(page, "ill")
+    page.mouse.move(*spot(page, 0.1, 0.1))
+    page.mouse.down()
+    page.mouse.move(*spot(page, 0.9, 0.1), steps=10)
+    settle(page)
+    assert points(page) > 320
+    assert page.evaluate(cells) == 100
+    page.mouse.up()
+    settle(page)
+    assert page.evaluate(cells) == 200
+
+
 def test_a_dropped_connection_loses_no_point(visit):
     line = {"up": True, "sockets": []}
 

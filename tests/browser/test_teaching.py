@@ -7,6 +7,7 @@ from tests.browser.driving import ROOT, choose, settle, spot, tool
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_from_start_to_end_with_a_clicker(visit, name):
     page = visit(f"learn?lesson={name}&present=1", size=(1280, 720))
+    page.wait_for_function("() => !!document.onkeydown")  # its script loads after the page
     for number, step in enumerate(LESSONS[name][1](0)):
         if number:
             page.keyboard.press("PageDown")
