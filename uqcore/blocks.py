@@ -1,8 +1,8 @@
 """Work through many points a block at a time, so that memory stays flat and caches stay warm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from .results import Array
 
 THREADS = min(cpu_count(), 8)
 _BLOCKS_PER_THREAD = 4  # with fewer, starting a thread costs more than it saves
+_callers: list[None] = []  # a count that needs no lock
 
 
 @cache
@@ -26,12 +27,22 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
     return _controller().limit(limits=1, user_api="blas")
 
 
+@contextmanager
+def _share_of_threads() -> Iterator[int]:
+    """Callers that work at the same time, such as a server's visitors, divide the cores."""
+    _callers.append(None)
+    try:
+        yield THREADS // len(_callers)
+    finally:
+        _callers.pop()
+
+
 def by_blocks(work: Callable[[slice], tuple[Array, ...]], count: int, size: int) -> list[Array]:
     """Call ``work`` on slices of ``range(count)`` and join each of its results end to end."""
     size = max(size, 1)
     blocks = [slice(start, start + size) for start in range(0, max(count, 1), size)]
-    threads = min(THREADS, len(blocks) // _BLOCKS_PER_THREAD)
-    with single_threaded_blas():
+    with single_threaded_blas(), _share_of_threads() as most:
+        threads = min(most, len(blocks) // _BLOCKS_PER_THREAD)
         if threads < 2:
             parts = [work(block) for block in blocks]
         else:

@@ -24,6 +24,7 @@ from uqcore.scales import averages
 from .memo import Memo
 from .scene import VARIANTS, Scene
 from .sources import BUILT_IN, SAMPLES, UPLOAD, Upload
+from .turns import turn
 
 T = TypeVar("T")
 
@@ -171,8 +172,9 @@ class Stage:
     def model(self) -> Any:
         # Painting must not rescale the features, or the first points would move the whole map.
         reference = self.design(self.base.X) if self.is_edited else None
-        classes = self.classes or None
-        return self.estimator.fit(self.X, self.rows.y, classes=classes, reference=reference)
+        X, y, classes = self.X, self.rows.y, self.classes or None
+        with turn():
+            return self.estimator.fit(X, y, classes=classes, reference=reference)
 
     @depends_on(ASSESS, keep=4)
     def means(self) -> dict[str, float]:

@@ -5,6 +5,8 @@ import asyncio
 import json
 import random
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
@@ -85,9 +87,8 @@ async def _visit(url, seed, seconds, updates):
         return visitor.errors
 
 
-def _large_upload(url):
+def _large_upload(url, file):
     """In a real browser. Returns when it began and when its maps showed."""
-    file = {"name": "large.csv", "mimeType": "text/csv", "buffer": csv_bytes(table(100_000, 30))}
     with chromium() as browser:
         page = browser.new_page()
         page.goto(url)
@@ -98,7 +99,7 @@ def _large_upload(url):
         return start, time.monotonic()
 
 
-async def _lesson(url, server, visitors, seconds):
+async def _lesson(url, server, file, visitors, seconds):
     def megabytes():
         return round(server.memory_info().rss / 1e6)
 
@@ -109,7 +110,7 @@ async def _lesson(url, server, visitors, seconds):
 
     async def upload():
         await asyncio.sleep(seconds / 2)
-        return await asyncio.to_thread(_large_upload, url)
+        return await asyncio.to_thread(_large_upload, url, file)
 
     await _visit(url, 0, 0, [])
     print(f"memory with one visitor: {megabytes()} MB")
@@ -133,5 +134,7 @@ async def _lesson(url, server, visitors, seconds):
 
 
 def main(visitors="30", seconds="300"):
-    with serving() as (url, process):
-        asyncio.run(_lesson(url, psutil.Process(process.pid), int(visitors), int(seconds)))
+    with TemporaryDirectory() as folder, serving() as (url, process):
+        file = Path(folder, "large.csv")
+        file.write_bytes(csv_bytes(table(100_000, 30)))
+        asyncio.run(_lesson(url, psutil.Process(process.pid), file, int(visitors), int(seconds)))
