@@ -13,7 +13,7 @@ _turn = Lock()
 
 @contextmanager
 def turn(longest: float = 0.6) -> Iterator[None]:
-    """Wait for the visitor ahead. Work that outlasts ``longest`` seconds goes on beside the next."""
+    """Wait for the visitor ahead. After ``longest`` seconds the next one starts regardless."""
     finished = Event()
 
     def hand_on() -> None:
