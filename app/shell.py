@@ -30,6 +30,8 @@ _PAGES = {
     "decide": ("Decide", "alt_route"),
     "share": ("Share", "ios_share"),
 }
+# Streamlit keeps the last page's sidebar open, even with nothing in it.
+_NO_SIDEBAR = '<style>[data-testid="stSidebar"] { display: none; }</style>'
 _VIEWS = {name: import_module(f".views.{name}", __package__) for name in _PAGES}
 
 
@@ -85,7 +87,9 @@ def run(arguments: list[str]) -> None:
     page = st.navigation(list(pages.values()), position="top")
     ws = belongs_to_visitor(workspace())
     teaching = page is pages["learn"]
-    if not teaching:
+    if teaching:
+        st.html(_NO_SIDEBAR)
+    else:
         sidebar(ws)
     progress.begin()
     with explained():

@@ -23,7 +23,7 @@ def _spread(
 
 
 def _score_axis(score_name: str) -> dict[str, str]:
-    return {"tickformat": ".1~%"} if score_name == "accuracy" else {}
+    return {"tickformat": ".3~%", "hoverformat": ".1~%"} if score_name == "accuracy" else {}
 
 
 def rejection(

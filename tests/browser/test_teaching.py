@@ -26,12 +26,14 @@ def test_the_way_into_the_lessons_and_back_out(visit):
     page = visit()
     page.get_by_text("Start the lessons").click()
     settle(page)
+    assert not page.get_by_test_id("stSidebar").is_visible()
     choose(page, "Lesson", "More data")
     page.get_by_role("button", name="Add the rows").click()
     settle(page)
     page.get_by_role("button", name="Open in Explore").click()
     settle(page)
     assert page.locator(".uq-board").get_attribute("data-points") == "2000"
+    assert page.get_by_test_id("stSidebar").is_visible()
 
 
 def picture(page):

@@ -86,9 +86,12 @@ def rejection_curves(splits: Splits) -> RejectionCurves:
     sign = 1 if splits.classes else -1
     best = max(reversed(KINDS), key=lambda kind: sign * sizes[kind].mean)
     start, half = bands[best].mean[[0, _STEPS // 2]]
-    if splits.classes and start == 1:
+    # A split without mistakes has none to pick out, so it says nothing either way.
+    erring = [split.errors.any() for split in splits.each]
+    lead = sign * np.subtract(areas[best], areas["random"])[erring]
+    if not len(lead):
         sentence = "No held-out row was predicted wrongly, so rejecting rows gains nothing."
-    elif spread(sign * np.subtract(areas[best], areas["random"])).low <= 1e-9 * start:
+    elif spread(lead).low <= 1e-9 * start:
         sentence = "No kind of uncertainty picks out the mistakes reliably better than chance."
     else:
         sentence = (

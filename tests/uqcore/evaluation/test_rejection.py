@@ -127,3 +127,10 @@ def test_a_target_error_in_regression(number_splits):
 def test_bad_aims_are_refused(splits, aim):
     with pytest.raises(uq.InputError):
         ev.abstain(splits, **aim)
+
+
+def test_splits_without_a_mistake_do_not_count_against_the_uncertainty():
+    data = uq.WORLDS["gaussians"].sample(150, noise=0.45)
+    splits = ev.repeated_splits(uq.make_model("linear"), data.X, data.y)
+    assert 3 < sum(split.errors.any() for split in splits.each) < len(splits.each) - 3
+    assert "has the best area" in ev.rejection_curves(splits).sentence
