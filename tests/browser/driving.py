@@ -49,22 +49,32 @@ def serving(command=APP, port_flag="--port", port=0, folder=ROOT):
         process.wait()
 
 
-_SETTLED = """(quiet) => {
-  const busy = !document.querySelector('[data-test-script-state="notRunning"]')
-    || !document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
-    || [...document.querySelectorAll('[class*="st-key-drawing_"]')]
-      .some((drawing) => !drawing.querySelector(".js-plotly-plot"))
-    || document.querySelector('.uq-board:not([data-pending="0"]), [data-testid="stProgress"]');
-  if (busy || !window.idleSince) window.idleSince = performance.now();
+_UNFINISHED = """() => {
+  const has = (selector, parent = document) => !!parent.querySelector(selector);
+  const drawings = [...document.querySelectorAll('[class*="st-key-drawing_"]')];
+  return Object.entries({
+    "the script is running": !has('[data-test-script-state="notRunning"]'),
+    "the page is empty": !has('[data-testid="stMain"] [data-testid="stElementContainer"]'),
+    "a drawing is blank": drawings.some((drawing) => !has(".js-plotly-plot", drawing)),
+    "a board is waiting": has('.uq-board:not([data-pending="0"])'),
+    "progress is showing": has('[data-testid="stProgress"]'),
+  }).filter(([, holds]) => holds).map(([reason]) => reason);
+}"""
+_SETTLED = f"""(quiet) => {{
+  if (({_UNFINISHED})().length || !window.idleSince) window.idleSince = performance.now();
   if (performance.now() - window.idleSince < quiet) return false;
   window.idleSince = 0;
   return true;
-}"""
+}}"""
 
 
 def settle(page, quiet=350):
     """Wait until the server has nothing more to say."""
-    page.wait_for_function(_SETTLED, arg=quiet, timeout=120_000, polling=25)
+    try:
+        page.wait_for_function(_SETTLED, arg=quiet, timeout=120_000, polling=25)
+    except Exception as error:
+        error.add_note(f"Because {page.evaluate(_UNFINISHED)}:\n{page.inner_text('body')}")
+        raise
 
 
 def spot(page, x, y, panel=0):
