@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from threading import Event, Thread
 from time import sleep
 
 import pytest
@@ -22,19 +22,23 @@ def test_short_work_never_overlaps():
         assert set(pool.map(work, range(40))) == {1}
 
 
-def test_long_work_does_not_hold_up_the_next():
+def next_visitor_is_served():
     served = Event()
 
-    def next_visitor():
+    def visit():
         with turn():
             served.set()
 
-    with ThreadPoolExecutor(1) as pool, turn(longest=0.01):
-        pool.submit(next_visitor)
-        assert served.wait(30)
+    Thread(target=visit, daemon=True).start()
+    return served.wait(30)
+
+
+def test_long_work_does_not_hold_up_the_next():
+    with turn(longest=0.01):
+        assert next_visitor_is_served()
 
 
 def test_failed_work_hands_the_turn_on():
     with pytest.raises(ZeroDivisionError), turn(longest=60):
         1 / 0  # noqa: B018
-    test_long_work_does_not_hold_up_the_next()
+    assert next_visitor_is_served()

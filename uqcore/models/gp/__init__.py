@@ -18,7 +18,7 @@ _BLOCK_VALUES = 300_000
 
 
 def _joined(draws: list[Array]) -> Array:
-    return np.concatenate(draws) if len(draws) > 1 else draws[0]  # a copy is a tenth of a map
+    return np.concatenate(draws) if len(draws) > 1 else draws[0]  # one alone needs no copy
 
 
 class _GP(Ensemble):
