@@ -2,7 +2,7 @@
 
 from .data.reading import read_table
 from .data.worlds import WORLDS
-from .errors import InputError
+from .errors import InputError, SamplingWarning
 from .evaluation import accuracy_rejection
 from .maps import uncertainty_map
 from .measures import MEASURES, decompose, decompose_regression
@@ -16,6 +16,7 @@ __all__ = [
     "WORLDS",
     "Assessment",
     "InputError",
+    "SamplingWarning",
     "Uncertainty",
     "accuracy_rejection",
     "decompose",

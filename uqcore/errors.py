@@ -1,5 +1,13 @@
-"""The one error that users are meant to read."""
+"""The error and the warning that users are meant to read."""
 
 
 class InputError(ValueError):
-    """Something is wrong with the input, and the text says what to do about it."""
+    """The input is invalid, and the message says what to do about it."""
+
+
+class SamplingWarning(UserWarning):
+    """A random sample of the rows was used, because there were more than ``max_rows``.
+
+    Raise ``max_rows``, or set it to None, to use every row. To accept the sample silently, call
+    ``warnings.simplefilter("ignore", uqcore.SamplingWarning)``.
+    """

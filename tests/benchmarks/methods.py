@@ -91,7 +91,7 @@ def parzen_likelihood(side: int = 200) -> Pair:
     X, y = _moons(300)
     xs, ys, cells = _plane(side)
     model = uq.make_model("parzen").fit(X, y)
-    encoder = Encoder(X)
+    encoder = Encoder().fit(X)
     Z, candidates = (encoder.transform(rows).astype(float) for rows in (X, cells))
     window = ParzenWindowClassifier(classes=[0, 1], metric_dict={"gamma": 0.5 / model.width_**2})
 

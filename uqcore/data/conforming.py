@@ -10,13 +10,14 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..results import Array
+from ..wording import listed, quoted
+from .cells import MISSING, match_key, tidy
 from .dataset import Dataset
 from .encoding import as_labels, as_numbers, is_category, is_date
 from .reading import Reading
 from .reading.dates import parse_dates
 from .reading.kinds import is_missing
 from .reading.numbers import parse_numbers
-from .words import MISSING, fold, listed, quoted, tidy
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ def match_name(name: str, frame: pd.DataFrame) -> str | None:
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"[ _]", "", fold(name))
+    return re.sub(r"[ _]", "", match_key(name))
 
 
 def conform(new: Reading | pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
@@ -85,7 +86,7 @@ def _names(names: list[str], dataset: Dataset) -> list[str]:
 def _categories(cells: pd.Series, known: pd.Series) -> pd.Series:
     """The cells' own text is used, as a few rows of 007 or NA alone do not look like words."""
     labels = [label for label in as_labels(known.drop_duplicates()) if label]
-    exact, folded = set(labels), {fold(label): label for label in labels}
+    exact, folded = set(labels), {match_key(label): label for label in labels}
     by_value = {_number(label): label for label in labels}
 
     def spelled(text: str) -> str | None:
@@ -93,9 +94,11 @@ def _categories(cells: pd.Series, known: pd.Series) -> pd.Series:
         if text in exact:
             return text
         if text.lower() in MISSING:
-            return folded.get(fold(text))
+            return folded.get(match_key(text))
         number = _number(text)
-        return folded.get(fold(text)) or (text if number is None else by_value.get(number, text))
+        return folded.get(match_key(text)) or (
+            text if number is None else by_value.get(number, text)
+        )
 
     codes, texts = pd.factorize(as_labels(cells))
     return pd.Series(pd.array([spelled(text) for text in texts], dtype="str").take(codes))

@@ -1,11 +1,13 @@
 """Raw columns to the unit-free numbers that every model works on."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import MissingIndicator
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils.validation import check_is_fitted
 
 from ..errors import InputError
 from ..results import Array
@@ -56,59 +58,74 @@ def as_labels(column: pd.Series) -> Array:
     return np.array([*names, ""], dtype=object)[codes]
 
 
-class Encoder:
-    """Standardises numbers, fills their gaps with the mean and one-hot encodes categories.
+class Encoder(TransformerMixin, BaseEstimator):
+    """Standardise numbers, impute missing ones with the mean, and one-hot encode categories.
 
-    A category that the training rows lack switches on none of its feature's columns.
+    A category that the training rows lack is encoded as all zeros.
+
+    Attributes
+    ----------
+    numeric_, categorical_ : list of int
+        The positions of the raw columns of each kind. Dates and durations are numeric.
+    centre_, scale_ : ndarray of shape (numeric columns,)
+        The winsorised mean and standard deviation, in each column's own unit.
+    missing_ : MissingIndicator or None
+        Adds an indicator for each numeric column that had missing values in training.
+    one_hot_ : OneHotEncoder
+        Present if there are categorical columns.
+    sources_ : ndarray of shape (encoded columns,)
+        For each encoded column, the position of the raw column behind it.
     """
 
-    def __init__(self, X: pd.DataFrame | Array) -> None:
-        self.categorical = [
+    def fit(self, X: pd.DataFrame | Array, y: Any = None) -> Self:
+        """Learn the scales and categories of ``X``, of shape (rows, columns); ignore ``y``."""
+        self.categorical_ = [
             i
             for i in range(X.shape[1])
             if isinstance(X, pd.DataFrame) and is_category(X.iloc[:, i])
         ]
-        self.numeric = [i for i in range(X.shape[1]) if i not in self.categorical]
-        self.gaps: MissingIndicator | None = None
-        sources = list(self.numeric)
-        if self.numeric:
+        self.numeric_ = [i for i in range(X.shape[1]) if i not in self.categorical_]
+        self.missing_: MissingIndicator | None = None
+        sources = list(self.numeric_)
+        if self.numeric_:
             numbers = self._numbers(X)
-            self.centre, self.scale = _centre_and_scale(numbers)
+            self.centre_, self.scale_ = _centre_and_scale(numbers)
             if np.isnan(numbers).any():
-                self.gaps = MissingIndicator(error_on_new=False).fit(numbers)
-                sources += [self.numeric[i] for i in self.gaps.features_]
-        if self.categorical:
-            self.one_hot = OneHotEncoder(
+                self.missing_ = MissingIndicator(error_on_new=False).fit(numbers)
+                sources += [self.numeric_[i] for i in self.missing_.features_]
+        if self.categorical_:
+            self.one_hot_ = OneHotEncoder(
                 handle_unknown="ignore", max_categories=MAX_CATEGORIES, sparse_output=False
             ).fit(self._labels(X))
-            for i, seen in zip(self.categorical, self.one_hot.categories_, strict=True):
+            for i, seen in zip(self.categorical_, self.one_hot_.categories_, strict=True):
                 sources += [i] * min(len(seen), MAX_CATEGORIES)
-        #: For each encoded column, the position of the raw column behind it.
-        self.sources = np.array(sources)
+        self.sources_ = np.array(sources)
+        return self
 
     def transform(self, X: pd.DataFrame | Array) -> Array:
-        """(rows, encoded columns) in float32, which also rounds away any trace of the unit."""
+        """Encode rows as (rows, encoded columns) in float32, which rounds away the unit's trace."""
+        check_is_fitted(self, "sources_")
         parts = []
-        if self.numeric:
+        if self.numeric_:
             numbers = self._numbers(X)
-            parts.append(_tamed((numbers - self.centre) / self.scale))
-            if self.gaps is not None:
-                parts.append(self.gaps.transform(numbers))
-        if self.categorical:
-            parts.append(self.one_hot.transform(self._labels(X)))
+            parts.append(_impute_and_compress((numbers - self.centre_) / self.scale_))
+            if self.missing_ is not None:
+                parts.append(self.missing_.transform(numbers))
+        if self.categorical_:
+            parts.append(self.one_hot_.transform(self._labels(X)))
         return np.ascontiguousarray(np.concatenate(parts, axis=1, dtype=np.float32))
 
     def _numbers(self, X: pd.DataFrame | Array) -> Array:
         if isinstance(X, pd.DataFrame):
-            numbers = np.array([as_numbers(X.iloc[:, i]) for i in self.numeric]).T
+            numbers = np.array([as_numbers(X.iloc[:, i]) for i in self.numeric_]).T
         else:
-            numbers = np.asarray(X[:, self.numeric], dtype=float, order="F")
+            numbers = np.asarray(X[:, self.numeric_], dtype=float, order="F")
         numbers[np.isinf(numbers)] = np.nan
         return numbers
 
     def _labels(self, X: pd.DataFrame | Array) -> Array:
         frame = pd.DataFrame(X)
-        return np.column_stack([as_labels(frame.iloc[:, i]) for i in self.categorical])
+        return np.column_stack([as_labels(frame.iloc[:, i]) for i in self.categorical_])
 
 
 def _centre_and_scale(numbers: Array) -> tuple[Array, Array]:
@@ -127,8 +144,10 @@ def _centre_and_scale(numbers: Array) -> tuple[Array, Array]:
     return low + size * scaler.mean_, size * scaler.scale_
 
 
-def _tamed(z: Array) -> Array:
+def _impute_and_compress(z: Array) -> Array:
     z[np.isnan(z)] = 0
-    wild = np.abs(z) > _LINEAR_UP_TO
-    z[wild] = np.sign(z[wild]) * (_LINEAR_UP_TO + np.log1p(np.abs(z[wild]) - _LINEAR_UP_TO))
+    outliers = np.abs(z) > _LINEAR_UP_TO
+    z[outliers] = np.sign(z[outliers]) * (
+        _LINEAR_UP_TO + np.log1p(np.abs(z[outliers]) - _LINEAR_UP_TO)
+    )
     return z

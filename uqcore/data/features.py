@@ -81,12 +81,12 @@ class FeatureSet:
 
 def importances(X: pd.DataFrame, y: Any, task: Task, seed: int = 0) -> Array:
     """How much each column says about the target, to a quick forest that sees them together."""
-    encoder, y = Encoder(X), np.asarray(y)
+    encoder, y = Encoder().fit(X), np.asarray(y)
     y = pd.get_dummies(y).to_numpy(float) if task == "classification" else y / (y.std() or 1)
-    tried = min(len(encoder.sources), 12 + len(encoder.sources) // 10)
+    tried = min(len(encoder.sources_), 12 + len(encoder.sources_) // 10)
     forest = ExtraTreesRegressor(40, min_samples_leaf=3, max_features=tried, random_state=seed)
     forest.fit(encoder.transform(X), y)
-    return np.bincount(encoder.sources, forest.feature_importances_, X.shape[1])
+    return np.bincount(encoder.sources_, forest.feature_importances_, X.shape[1])
 
 
 def by_information(data: Dataset) -> list[str]:

@@ -116,7 +116,7 @@ def _is_grouped(column: pd.Series) -> bool:
     return int(np.count_nonzero(np.diff(codes))) < len(values)
 
 
-def giveaways(dataset: Dataset) -> list[str]:
+def leaking_columns(dataset: Dataset) -> list[str]:
     """The features that alone predict the target all but perfectly, judged on a sample.
 
     Such a column is usually made from the target, and unknown when a prediction is needed.

@@ -9,6 +9,8 @@ import pandas as pd
 
 from ..errors import InputError
 from ..results import Task
+from ..wording import counted, listed, quoted
+from .cells import match_key, tidy
 from .conforming import TableDataset, conform, match_name
 from .dataset import Dataset
 from .encoding import as_labels, as_numbers, is_category, is_date
@@ -17,15 +19,14 @@ from .guessing import (
     FREE_TEXT,
     IDENTIFIER,
     MAX_CLASSES,
-    giveaways,
     has_identifier_name,
+    leaking_columns,
     reason_to_set_aside,
     suggest_target,
     suggest_task,
 )
-from .words import counted, fold, listed, quoted, tidy
 
-__all__ = ["MAX_CLASSES", "conform", "giveaways", "prepare", "suggest_target", "suggest_task"]
+__all__ = ["MAX_CLASSES", "conform", "leaking_columns", "prepare", "suggest_target", "suggest_task"]
 
 DROPPED = "left out by choice"
 
@@ -98,8 +99,8 @@ def prepare(
 def _find(name: object, frame: pd.DataFrame) -> str:
     if (found := match_name(str(name), frame)) is not None:
         return found
-    folded = {fold(column): column for column in frame.columns}
-    near = [folded[match] for match in get_close_matches(fold(str(name)), folded)]
+    folded = {match_key(column): column for column in frame.columns}
+    near = [folded[match] for match in get_close_matches(match_key(str(name)), folded)]
     advice = f"did you mean {listed(near)}?" if near else f"choose from {listed(frame, 12)}."
     raise InputError(f"There is no column {quoted(name)}; {advice}")
 
@@ -159,7 +160,7 @@ def _merged(column: pd.Series, notes: list[str], short_codes: bool) -> pd.Series
     text = column if column.dtype == "str" else pd.Series(as_labels(column), name=column.name)
     counts = text.value_counts(sort=False).sort_values(ascending=False, kind="stable")
     labels = counts.index.tolist()
-    key = tidy if short_codes and all(len(label) <= 2 for label in labels) else fold
+    key = tidy if short_codes and all(len(label) <= 2 for label in labels) else match_key
     groups = defaultdict(list)
     for label in labels:
         groups[key(label)].append(label)

@@ -60,18 +60,18 @@ class BootstrapClassifier(Classifier):
         standardised features. Without ``predict_proba``, each member casts a vote.
     """
 
-    max_rows = 5_000
-
     def __init__(
         self,
         n_members: int = 10,
         *,
         estimator: Any = "naive-bayes",
+        max_rows: int | None = 5_000,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
         self.n_members = n_members
         self.estimator = estimator
+        self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 

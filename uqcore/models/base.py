@@ -1,24 +1,23 @@
 """The contract that every model shares. A family supplies ``_fit`` and ``_members``."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from numbers import Integral
+import warnings
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from ..blocks import by_blocks, single_threaded_blas
 from ..data.encoding import Encoder
-from ..errors import InputError
+from ..errors import InputError, SamplingWarning
 from ..measures import MEASURES, find_measure
 from ..measures.entropy import average
 from ..measures.variance import regression_parts
 from ..results import Array, Assessment, Task, Uncertainty
+from ..validation import as_input_error, check_count, check_limit, check_target
 from .grid import Grid
 
 #: Mean, total, aleatoric and epistemic, each with the points on its first axis.
@@ -39,9 +38,9 @@ class Ensemble(BaseEstimator):
 
     task: ClassVar[Task]
     default_measure: ClassVar[str]
-    #: The most rows that the family learns from; of more, it is given a random sample.
-    max_rows: ClassVar[int | None] = None
 
+    #: The default for a family whose constructor has no such parameter: all rows.
+    max_rows: int | None = None
     n_members: int
     weighting: str
     random_state: Any
@@ -78,10 +77,7 @@ class Ensemble(BaseEstimator):
     def _log_likelihoods(self, members: Array, y: Array) -> Array:
         raise NotImplementedError
 
-    def _encode_target(self, y: Array, classes: Sequence[Any] | None) -> Array:
-        raise NotImplementedError
-
-    def _check_measure(self, measure: str) -> None:
+    def _encode_target(self, y: Any, rows: int, classes: Sequence[Any] | None) -> Array:
         raise NotImplementedError
 
     def _in_target_units(self, parts: Parts) -> Parts:
@@ -102,24 +98,26 @@ class Ensemble(BaseEstimator):
         reference : optional
             Rows like ``X`` that set the features' scales in its place.
         """
-        if not isinstance(self.n_members, Integral) or self.n_members < 1:
-            raise InputError(f"n_members must be a whole number from 1, not {self.n_members!r}.")
+        check_count("n_members", self.n_members, 1)
+        check_limit("max_rows", self.max_rows)
         if self.weighting not in ("equal", "likelihood"):
             raise InputError(f"weighting is 'equal' or 'likelihood', not {self.weighting!r}.")
-        with _as_input_error():
-            if y is None:
-                raise ValueError("This model requires y to be passed, but the target y is None.")
+        with as_input_error():
             X = self._checked(X, reset=True)
-            y = column_or_1d(y, warn=True)
-            check_consistent_length(X, y)
-            if pd.isna(y).any():
-                raise ValueError("The target contains NaN or blanks. Leave those rows out.")
-            y = self._encode_target(y, classes)
+            y = self._encode_target(y if y is None else column_or_1d(y, warn=True), len(X), classes)
             seed = check_random_state(self.random_state).randint(2**31)
-        self.encoder_ = Encoder(X if reference is None else self._checked(reference, reset=False))
+        reference = X if reference is None else self._checked(reference, reset=False)
+        self.encoder_ = Encoder().fit(reference)
         Z = self.encoder_.transform(X)
         rng = np.random.default_rng(seed)
         order = _shuffled_by_content(Z, y, rng)[: self.max_rows]
+        if len(order) < len(Z):
+            warnings.warn(
+                f"{type(self).__name__} was fitted on a random sample of {len(order):,} of the "
+                f"{len(Z):,} rows. Raise max_rows, or set max_rows=None to use all rows.",
+                SamplingWarning,
+                stacklevel=2,
+            )
         Z, y = Z[order], y[order]
         self.n_rows_ = len(order)
         self.sample_ = Z[:_WEIGHT_SAMPLE].copy(), y[:_WEIGHT_SAMPLE].copy()
@@ -148,12 +146,13 @@ class Ensemble(BaseEstimator):
 
     def assess(self, X: Any, measure: str | None = None) -> Assessment:
         """The prediction and its uncertainties in one pass, for any number of rows."""
-        measure = self._usable(measure)
-        with _as_input_error():
+        check_is_fitted(self)
+        measure = self.check_measure(measure, self._outputs)
+        with as_input_error():
             X = self._checked(X, reset=False)
         weights = self.member_weights(measure)
         rows = X.iloc if isinstance(X, pd.DataFrame) else X
-        step = max(1024, min(_ENCODE_ROWS, 64 * _ENCODE_ROWS // len(self.encoder_.sources)))
+        step = max(1024, min(_ENCODE_ROWS, 64 * _ENCODE_ROWS // len(self.encoder_.sources_)))
         chunks = [
             self._assess(self.encoder_.transform(rows[start : start + step]), measure, weights)
             for start in range(0, len(X), step)
@@ -165,7 +164,8 @@ class Ensemble(BaseEstimator):
 
         No feature may vary along both. The result's arrays are (len(along_y), len(along_x)).
         """
-        measure = self._usable(measure)
+        check_is_fitted(self)
+        measure = self.check_measure(measure, self._outputs)
         grid = Grid(self._encoded(along_x), self._encoded(along_y))
         with single_threaded_blas():
             parts = self._assess_grid(grid, measure, self.member_weights(measure))
@@ -175,11 +175,49 @@ class Ensemble(BaseEstimator):
         """Total, aleatoric and epistemic for each row: by entropy, or variance in regression."""
         return self.assess(X, measure)
 
-    def _usable(self, measure: str | None) -> str:
-        check_is_fitted(self)
+    @classmethod
+    def measures(cls, classes: int = 2) -> list[str]:
+        """List the measures that apply to this family.
+
+        Parameters
+        ----------
+        classes : int, default 2
+            The number of classes. Ignored in regression, whose only measure is ``"variance"``.
+
+        Returns
+        -------
+        list of str
+            Names in ``MEASURES``.
+        """
+        return [cls.default_measure]
+
+    def check_measure(self, measure: str | None, n_classes: int) -> str:
+        """Resolve a measure's name, and raise ``InputError`` unless it applies to this model.
+
+        The model need not be fitted.
+
+        Parameters
+        ----------
+        measure : str or None
+            A name in ``MEASURES``, or None for the default.
+        n_classes : int
+            The number of classes. Ignored in regression.
+
+        Returns
+        -------
+        str
+            The name; for None, ``"entropy"`` in classification and ``"variance"`` in regression.
+        """
         measure = measure or self.default_measure
-        self._check_measure(measure)
-        return measure
+        if measure in (offered := self.measures(n_classes)):
+            return measure
+        if self.task == "regression":
+            raise InputError(f"Regression is measured by 'variance', not {measure!r}.")
+        find_measure(measure, n_classes)
+        raise InputError(
+            f"The measure {measure!r} does not apply to {type(self).__name__}. "
+            f"Choose from {', '.join(offered)}."
+        )
 
     def _assessment(self, parts: Parts, shape: tuple[int, ...]) -> Assessment:
         exact = self._in_target_units(tuple(np.asarray(part, dtype=float) for part in parts))
@@ -188,13 +226,13 @@ class Ensemble(BaseEstimator):
 
     def _encoded(self, X: Any) -> Array:
         check_is_fitted(self)
-        with _as_input_error():
+        with as_input_error():
             return self.encoder_.transform(self._checked(X, reset=False))
 
     def _checked(self, X: Any, reset: bool) -> pd.DataFrame | Array:
         names = getattr(self, "feature_names_in_", None)
         if not isinstance(X, pd.DataFrame):
-            mixed = not reset and self.encoder_.categorical
+            mixed = not reset and self.encoder_.categorical_
             X = check_array(X, dtype=None if mixed else "numeric", ensure_all_finite=False)
             if not reset and names is not None and X.shape[1] == len(names):
                 return X
@@ -224,7 +262,6 @@ class Classifier(ClassifierMixin, Ensemble):
 
     @classmethod
     def measures(cls, classes: int = 2) -> list[str]:
-        """The names of the measures that apply to this family with that many classes."""
         profiles = cls._relative_likelihood is not Classifier._relative_likelihood
         return [
             name
@@ -245,25 +282,9 @@ class Classifier(ClassifierMixin, Ensemble):
     def _outputs(self) -> int:
         return len(self.classes_)
 
-    def _encode_target(self, y: Array, classes: Sequence[Any] | None) -> Array:
-        if y.dtype.kind in "fc" and classes is None:
-            check_classification_targets(y)
-        known = y if classes is None else pd.Series(list(classes)).to_numpy()
-        self.classes_ = pd.factorize(known, sort=True)[1]
-        if len(self.classes_) < 2:
-            raise InputError("The target has only one class. A classifier needs at least two.")
-        codes = pd.Index(self.classes_).get_indexer(pd.Index(y))
-        if codes.min() < 0:
-            raise InputError(f"The label {y[codes.argmin()]!r} is not among the given classes.")
+    def _encode_target(self, y: Any, rows: int, classes: Sequence[Any] | None) -> Array:
+        codes, self.classes_ = check_target(y, self.task, classes, rows=rows)
         return codes
-
-    def _check_measure(self, measure: str) -> None:
-        find_measure(measure, self._outputs)
-        if measure not in (offered := self.measures(self._outputs)):
-            raise InputError(
-                f"The measure {measure!r} does not apply to {type(self).__name__}. "
-                f"Choose from {', '.join(offered)}."
-            )
 
     def _assess(self, Z: Array, measure: str, weights: Array) -> Parts:
         if MEASURES[measure].parts:
@@ -290,11 +311,6 @@ class Regressor(RegressorMixin, Ensemble):
     task = "regression"
     default_measure = "variance"
 
-    @classmethod
-    def measures(cls, classes: int = 0) -> list[str]:
-        """Variance is the only measure for a numeric target."""
-        return [cls.default_measure]
-
     def predict(self, X: Any) -> Array:
         """The mean of the members' means."""
         return self.assess(X).mean
@@ -308,16 +324,12 @@ class Regressor(RegressorMixin, Ensemble):
     def _outputs(self) -> int:
         return 2
 
-    def _encode_target(self, y: Array, classes: Sequence[Any] | None) -> Array:
-        values = check_array(y, ensure_2d=False, dtype=float, input_name="y")
+    def _encode_target(self, y: Any, rows: int, classes: Sequence[Any] | None) -> Array:
+        values, _ = check_target(y, self.task, rows=rows, allow_constant=True)
         self.centre_ = values.mean()
         self.scale_ = values.std() or 1.0
         # Rounded like the features, so that the target's unit leaves no trace either.
         return ((values - self.centre_) / self.scale_).astype(np.float32).astype(float)
-
-    def _check_measure(self, measure: str) -> None:
-        if measure != self.default_measure:
-            raise InputError(f"Regression is measured by 'variance', not {measure!r}.")
 
     def _reduce(self, members: Array, measure: str, weights: Array) -> Parts:
         u = regression_parts(members[..., 0], members[..., 1], weights)
@@ -330,16 +342,6 @@ class Regressor(RegressorMixin, Ensemble):
     def _log_likelihoods(self, members: Array, y: Array) -> Array:
         mean, variance = members[..., 0], members[..., 1]
         return -0.5 * (np.log(variance) + (y - mean) ** 2 / variance)
-
-
-@contextmanager
-def _as_input_error() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(str(error)) from error
 
 
 def _shuffled_by_content(Z: Array, y: Array, rng: np.random.Generator) -> Array:

@@ -12,6 +12,7 @@ from ..blocks import by_blocks
 from ..errors import InputError
 from ..measures import decompose
 from ..results import Array, Assessment
+from ..validation import as_input_error
 from .bagging import member_probabilities
 
 _BLOCK_VALUES = 1_000_000
@@ -41,7 +42,7 @@ def decompose_ensemble(
     >>> decompose_ensemble(forest, [[0]]).mean
     array([[0.75, 0.25]])
     """
-    try:
+    with as_input_error():
         ensemble, table = _unwrapped(fitted, X)
         classes, members = len(ensemble.classes_), ensemble.estimators_
         subsets = getattr(ensemble, "estimators_features_", [slice(None)] * len(members))
@@ -62,8 +63,6 @@ def decompose_ensemble(
 
         size = _BLOCK_VALUES // (len(members) * classes)
         return Assessment(*by_blocks(work, table.shape[0], size))
-    except ValueError as error:
-        raise InputError(str(error)) from error
 
 
 def _unwrapped(fitted: Any, X: Any) -> tuple[Any, Any]:
@@ -73,12 +72,12 @@ def _unwrapped(fitted: Any, X: Any) -> tuple[Any, Any]:
             X = X if step in (None, "passthrough") else step.transform(X)
         fitted = fitted[-1]
     if not isinstance(fitted, RandomForestClassifier | ExtraTreesClassifier | BaggingClassifier):
-        raise ValueError(
+        raise InputError(
             "This needs a RandomForestClassifier, ExtraTreesClassifier or BaggingClassifier, "
             f"whose members each answer alone, not a {type(fitted).__name__}."
         )
     check_is_fitted(fitted)
     if getattr(fitted, "n_outputs_", 1) > 1:
-        raise ValueError("The ensemble predicts several targets. Fit one for each.")
+        raise InputError("The ensemble predicts several targets. Fit one for each.")
     settings = {"dtype": None, "accept_sparse": "csr", "ensure_all_finite": False}
     return fitted, validate_data(fitted, X, reset=False, **settings)

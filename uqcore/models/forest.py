@@ -8,11 +8,11 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
 from ..blocks import THREADS, by_blocks
-from ..errors import InputError
 from ..measures.entropy import entropy, split
 from ..measures.likelihood import relative_likelihood
 from ..measures.variance import label_variance
 from ..results import Array, Uncertainty
+from ..validation import as_input_error
 from .base import Classifier, Ensemble, Parts, Regressor
 from .grid import Grid
 from .leaves import Leaves
@@ -36,8 +36,6 @@ class _Forest(Ensemble):
         ``max_depth=10, min_samples_leaf=1, splitter="best"``.
     """
 
-    max_rows = 50_000
-
     def __init__(
         self,
         n_members: int = 100,
@@ -45,6 +43,7 @@ class _Forest(Ensemble):
         min_samples_leaf: int | None = None,
         max_depth: int | None = None,
         splitter: str | None = None,
+        max_rows: int | None = 50_000,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
@@ -52,6 +51,7 @@ class _Forest(Ensemble):
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
         self.splitter = splitter
+        self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 
@@ -76,10 +76,8 @@ class _Forest(Ensemble):
             return (trees,)
 
         batch = len(seeds) // (4 * THREADS) if rows >= _PARALLEL_ROWS else len(seeds)
-        try:
+        with as_input_error():
             return Leaves(list(by_blocks(grow, len(seeds), batch)[0]))
-        except ValueError as error:
-            raise InputError(str(error)) from error
 
     def _members(self, Z: Array) -> Array:
         return self.answers_.take(self.leaves_.of(Z), axis=0)

@@ -10,12 +10,12 @@ from scipy.special import log_softmax, softmax
 
 from ..measures.likelihood import from_supports
 from ..results import Array, Uncertainty
+from ..validation import check_number
 from .base import Classifier, Parts
+from .float32_maps import assess_cells
 from .grid import Grid
 from .logits import class_ranks, probabilities
 from .profile import Profile
-from .quick import quick_map
-from .settings import check_number
 
 _EXACT_WEIGHTS = 1_024  # of more, the curvature is taken as a Kronecker product
 _MAX_PRODUCTS = 2e10  # rows × weights × iterations
@@ -31,18 +31,18 @@ class LinearClassifier(Classifier):
         add to its score at a typical row. It keeps the weights finite on separable classes.
     """
 
-    max_rows = 20_000
-
     def __init__(
         self,
         n_members: int = 64,
         *,
         prior_scale: float = 3.0,
+        max_rows: int | None = 20_000,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
         self.n_members = n_members
         self.prior_scale = prior_scale
+        self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 
@@ -52,7 +52,7 @@ class LinearClassifier(Classifier):
         return self.prior_scale * np.column_stack([spread, np.ones(len(Z))])
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
-        check_number("prior_scale", self.prior_scale, at_least=1e-3, below=1e3)
+        check_number("prior_scale", self.prior_scale, least=1e-3, below=1e3)
         A = self._design(Z)
         # Only differences between scores matter, so there is one row of weights fewer than classes.
         contrasts = helmert(self._outputs).T[class_ranks(y, self._outputs)]
@@ -82,7 +82,7 @@ class LinearClassifier(Classifier):
             return from_supports(*self.profile_.supports_on(cells))
 
         members = partial(self._members, dtype=np.float32)
-        return quick_map(self, members, Z, measure, weights, likelihood)
+        return assess_cells(self, members, Z, measure, weights, likelihood)
 
 
 def _most_probable(A: Array, y: Array, contrasts: Array) -> Array:

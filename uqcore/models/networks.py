@@ -10,12 +10,12 @@ import numpy as np
 
 from ..errors import InputError
 from ..results import Array
+from ..validation import check_count, check_number
 from . import mlp
 from .base import Classifier, Ensemble, Parts, Regressor
+from .float32_maps import assess_cells
 from .grid import Grid
 from .logits import class_ranks, probabilities
-from .quick import quick_map
-from .settings import check_number
 
 _MASKS_A_STEP = 4
 _BLOCK_UNITS = 150_000  # members × units × points that exist at one time
@@ -35,8 +35,6 @@ class _Networks(Ensemble):
         0.1: a plane needs fine boundaries, and a wide table needs restraint.
     """
 
-    max_rows = 50_000
-
     def __init__(
         self,
         n_members: int = 10,
@@ -44,6 +42,7 @@ class _Networks(Ensemble):
         hidden: Sequence[int] = (32, 32),
         steps: int | None = None,
         penalty: float | None = None,
+        max_rows: int | None = 50_000,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
@@ -51,6 +50,7 @@ class _Networks(Ensemble):
         self.hidden = hidden
         self.steps = steps
         self.penalty = penalty
+        self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 
@@ -63,9 +63,9 @@ class _Networks(Ensemble):
         if not widths or not all(isinstance(w, Integral) and int(w) > 0 for w in widths):
             raise InputError(f"hidden lists each layer's units, as (32, 32), not {self.hidden!r}.")
         steps = min(max(400, round(20 * rows**0.5)), 2_000) if self.steps is None else self.steps
-        check_number("steps", steps, at_least=1, whole=True)
+        check_count("steps", steps, 1)
         penalty = 0.025 * min(features, 4) if self.penalty is None else self.penalty
-        check_number("penalty", penalty, at_least=0)
+        check_number("penalty", penalty, least=0)
         return {
             "widths": [*widths, self._outputs],
             "steps": steps,
@@ -89,7 +89,7 @@ class _Networks(Ensemble):
 
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
         members = partial(self._members, dtype=np.float32)
-        return quick_map(self, members, grid.points(), measure, weights)
+        return assess_cells(self, members, grid.points(), measure, weights)
 
     layers_: list[Array]
 
@@ -111,6 +111,7 @@ class _Dropout(_Networks):
         hidden: Sequence[int] = (32, 32),
         steps: int | None = None,
         penalty: float | None = None,
+        max_rows: int | None = 50_000,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
@@ -119,6 +120,7 @@ class _Dropout(_Networks):
         self.hidden = hidden
         self.steps = steps
         self.penalty = penalty
+        self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 
@@ -135,7 +137,7 @@ class _Dropout(_Networks):
         return masks
 
     def _train(self, Z: Array, y: Array, loss: mlp.Loss, rng: np.random.Generator) -> list[Array]:
-        check_number("rate", self.rate, at_least=0, below=1)
+        check_number("rate", self.rate, least=0, below=1)
 
         def masks(layers: Sequence[Array]) -> list[Array]:
             return self._masks(layers, _MASKS_A_STEP, rng)

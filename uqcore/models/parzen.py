@@ -12,11 +12,11 @@ from sklearn.metrics.pairwise import euclidean_distances
 from ..blocks import by_blocks
 from ..measures.likelihood import relative_likelihood
 from ..results import Array, Uncertainty
+from ..validation import check_number
 from .base import Classifier, Parts
+from .float32_maps import assess_cells
 from .grid import Grid
 from .logits import class_ranks, probabilities
-from .quick import quick_map
-from .settings import check_number
 
 _BLOCK_VALUES = 400_000
 _DEGREE = 8
@@ -34,18 +34,18 @@ class ParzenClassifier(Classifier):
         the others, among seven around a rule of thumb.
     """
 
-    max_rows = 10_000
-
     def __init__(
         self,
         n_members: int = 32,
         *,
         width: float | None = None,
+        max_rows: int | None = 10_000,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
         self.n_members = n_members
         self.width = width
+        self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 
@@ -55,7 +55,7 @@ class ParzenClassifier(Classifier):
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         if self.width is not None:
-            check_number("width", self.width, at_least=1e-6, below=1e6)
+            check_number("width", self.width, least=1e-6, below=1e6)
         self.rows_, self.labels_ = Z.astype(float), np.eye(self._outputs)[y]
         self.width_ = self.width or self._best_width(y)
         # A member keeps one quantile of each class's gamma variable wherever it is asked, so it is
@@ -122,7 +122,9 @@ class ParzenClassifier(Classifier):
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
         counts = self._counts_on(grid)
         likelihood = partial(relative_likelihood, *counts.T)
-        return quick_map(self, self._draws, counts.astype(np.float32), measure, weights, likelihood)
+        return assess_cells(
+            self, self._draws, counts.astype(np.float32), measure, weights, likelihood
+        )
 
 
 def _window(squares: Array, width: float) -> Array:

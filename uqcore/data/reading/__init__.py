@@ -16,7 +16,7 @@ from ...errors import InputError
 from . import limits
 from .arff import is_arff, read_arff
 from .limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from .options import COLUMN_KINDS, Grid, Reading, ReadOptions
+from .options import COLUMN_KINDS, RawTable, Reading, ReadOptions
 from .parquet import read_parquet
 from .text import as_utf8, read_text
 from .values import interpret
@@ -50,7 +50,7 @@ def read(source: Source, options: ReadOptions = _GUESS, *, like: ReadOptions = _
         Its decimal mark and date order apply only where this file would be refused as ambiguous,
         as a few new rows easily are.
     """
-    return interpret(_grid(source, options), like)
+    return interpret(_raw_table(source, options), like)
 
 
 def read_table(source: Source, **options: Any) -> pd.DataFrame:
@@ -64,7 +64,7 @@ def read_table(source: Source, **options: Any) -> pd.DataFrame:
     return read(source, ReadOptions(**options)).frame
 
 
-def _grid(source: Source, options: ReadOptions) -> Grid:
+def _raw_table(source: Source, options: ReadOptions) -> RawTable:
     data = content_of(source)
     if data.startswith(b"\x1f\x8b"):
         data = _unpacked(data)
@@ -77,9 +77,9 @@ def _grid(source: Source, options: ReadOptions) -> Grid:
     data, encoding = as_utf8(data)
     if is_arff(data):
         return read_arff(data, options)
-    grid = read_text(data, options)
-    grid.notes.insert(0, f"Read as text in {encoding}.")
-    return grid
+    raw = read_text(data, options)
+    raw.notes.insert(0, f"Read as text in {encoding}.")
+    return raw
 
 
 def content_of(source: Source) -> bytes:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...errors import InputError
 from .layout import NO_ROWS, Row
 from .limits import check_shape
-from .options import Grid, ReadOptions
+from .options import RawTable, ReadOptions
 from .text import columns_of, lines_of
 from .trimming import unique_names
 
@@ -33,7 +33,7 @@ def is_arff(data: bytes) -> bool:
     return re.match(r"@(relation|attribute)\s", first + " ", re.IGNORECASE) is not None
 
 
-def read_arff(data: bytes, options: ReadOptions) -> Grid:
+def read_arff(data: bytes, options: ReadOptions) -> RawTable:
     stripped = enumerate(map(str.strip, lines_of(data)), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = []
@@ -49,7 +49,7 @@ def read_arff(data: bytes, options: ReadOptions) -> Grid:
     notes = ["Read as an ARFF file."]
     names = unique_names([attribute.name for attribute in attributes], notes)
     declared = {name: a.kind for name, a in zip(names, attributes, strict=True) if a.kind}
-    return Grid(
+    return RawTable(
         dict(zip(names, columns, strict=True)), "ARFF", options.for_values(), notes, declared
     )
 

@@ -6,7 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...results import Array
-from ..words import MISSING, counted, listed, quoted, tidy
+from ...wording import counted, listed, quoted
+from ..cells import MISSING, tidy
 from .dates import Dates, may_be_dates, parse_dates
 from .numbers import Numbers, parse_numbers
 

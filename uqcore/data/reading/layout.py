@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...errors import InputError
-from ..words import MISSING, counted, listed, tidy
+from ...wording import counted, listed
+from ..cells import MISSING, tidy
 from .limits import check_shape
 from .options import ReadOptions
 

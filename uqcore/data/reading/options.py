@@ -67,7 +67,7 @@ class Reading:
 
 
 @dataclass(eq=False)
-class Grid:
+class RawTable:
     """What each format hands on: named columns of text, blank where a cell is empty."""
 
     columns: dict[str, pa.ChunkedArray]

@@ -8,11 +8,11 @@ from pyarrow import types
 from ...errors import InputError
 from .layout import NO_ROWS
 from .limits import check_bytes, check_shape
-from .options import Grid, ReadOptions
+from .options import RawTable, ReadOptions
 from .trimming import ROW_NAMES, unique_names
 
 
-def read_parquet(data: bytes, options: ReadOptions) -> Grid:
+def read_parquet(data: bytes, options: ReadOptions) -> RawTable:
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
         about, schema = file.metadata, file.schema_arrow
@@ -36,7 +36,7 @@ def read_parquet(data: bytes, options: ReadOptions) -> Grid:
     names = unique_names(stored, notes)
     declared = {n: kind for n, t in zip(names, schema.types, strict=True) if (kind := _kind(t))}
     named = dict(zip(names, columns, strict=True))
-    return Grid(named, "Parquet", options.for_values(), notes, declared)
+    return RawTable(named, "Parquet", options.for_values(), notes, declared)
 
 
 def _is_text(dtype: pa.DataType) -> bool:

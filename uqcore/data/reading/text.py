@@ -11,11 +11,11 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 
 from ...errors import InputError
-from ..words import counted
+from ...wording import counted
 from .delimiters import ALIGNED, DELIMITERS, guess_delimiter, is_aligned, records, stated
 from .layout import HEAD_ROWS, Row, find_layout
 from .limits import check_shape
-from .options import Grid, ReadOptions
+from .options import RawTable, ReadOptions
 from .trimming import trimmed
 
 NOT_A_TABLE = (
@@ -52,7 +52,7 @@ def lines_of(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
 
 
-def read_text(data: bytes, options: ReadOptions) -> Grid:
+def read_text(data: bytes, options: ReadOptions) -> RawTable:
     """``data`` is in UTF-8."""
     if _DOCUMENT.match(data):
         raise InputError(NOT_A_TABLE)
@@ -84,7 +84,7 @@ def read_text(data: bytes, options: ReadOptions) -> Grid:
         header=layout.header is not None,
         skip_lines=layout.skipped,
     )
-    return Grid(trimmed(columns, layout, notes)[0], "text", used, notes)
+    return RawTable(trimmed(columns, layout, notes)[0], "text", used, notes)
 
 
 def _within(lines: Iterable[str], characters: int) -> Iterator[str]:

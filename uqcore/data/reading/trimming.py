@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from ...results import Array
-from ..words import counted, quoted, tidy
+from ...wording import counted, quoted
+from ..cells import tidy
 from .layout import NO_ROWS, WORD, Layout, look
 
 ROW_NAMES = "rownames"

@@ -9,23 +9,23 @@ import pyarrow.compute as pc
 
 from ...errors import InputError
 from ...results import Array
-from ..words import listed, quoted
+from ...wording import listed, quoted
 from .dates import Dates
 from .kinds import categories, parse, unread
 from .numbers import Numbers, with_decimal_points
-from .options import Grid, Reading, ReadOptions
+from .options import RawTable, Reading, ReadOptions
 
 
-def interpret(grid: Grid, like: ReadOptions) -> Reading:
+def interpret(raw: RawTable, like: ReadOptions) -> Reading:
     """``like`` settles what would otherwise be refused as ambiguous."""
-    options, notes, cells = grid.used, list(grid.notes), dict(grid.columns)
-    wanted = grid.declared | dict(options.kinds)
+    options, notes, cells = raw.used, list(raw.notes), dict(raw.columns)
+    wanted = raw.declared | dict(options.kinds)
     if unknown := [name for name in wanted if name not in cells]:
         notes.append(f"A kind was chosen for {listed(unknown)}, but there is no such column.")
     parsed = {name: parse(column, wanted.get(name)) for name, column in cells.items()}
     numbers = {name: p for name, p in parsed.items() if isinstance(p, Numbers)}
     dates = {name: p for name, p in parsed.items() if isinstance(p, Dates)}
-    stored = grid.stored | {name for name, kind in grid.declared.items() if kind == "number"}
+    stored = raw.stored | {name for name, kind in raw.declared.items() if kind == "number"}
     typed = {name: column for name, column in numbers.items() if name not in stored}
     decimal = options.decimal or _decimal(typed, options.delimiter, like, notes)
     day_first = _day_first(dates, like) if options.day_first is None else options.day_first
@@ -60,15 +60,15 @@ def interpret(grid: Grid, like: ReadOptions) -> Reading:
         notes += note
     for name in cells:
         if name not in values:
-            stated = grid.declared.get(name) == "category" and options.keep_na is None
+            stated = raw.declared.get(name) == "category" and options.keep_na is None
             values[name] = categories(name, cells[name], marks, stated or options.keep_na, notes)
 
     kinds = {n: "number" if n in numbers else "date" if n in dates else "category" for n in cells}
     return Reading(
         pd.DataFrame({name: values[name] for name in cells}, copy=False),
-        grid.format,
+        raw.format,
         replace(options, decimal=decimal, day_first=day_first, kinds=tuple(kinds.items())),
-        grid.sheets,
+        raw.sheets,
         tuple(notes),
         pd.DataFrame(
             {n: pd.Series(column, dtype="str") for n, column in cells.items()}, copy=False

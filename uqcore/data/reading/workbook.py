@@ -17,10 +17,10 @@ from python_calamine import (
 )
 
 from ...errors import InputError
-from ..words import listed, quoted
+from ...wording import listed, quoted
 from .layout import HEAD_ROWS, NO_ROWS, find_layout
 from .limits import MAX_CELLS, check_bytes, check_shape
-from .options import Grid, ReadOptions
+from .options import RawTable, ReadOptions
 from .trimming import trimmed
 
 _MARKED = re.compile(r"\d[.,]\d")
@@ -28,7 +28,7 @@ _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*><[vfi]')
 
 
-def read_workbook(data: bytes, options: ReadOptions) -> Grid:
+def read_workbook(data: bytes, options: ReadOptions) -> RawTable:
     try:
         if data.startswith(b"PK"):
             _check_archive(data)
@@ -69,7 +69,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> Grid:
         header=layout.header is not None,
         skip_lines=layout.skipped,
     )
-    return Grid(columns, "Excel", used, notes, stored=stored, sheets=sheets)
+    return RawTable(columns, "Excel", used, notes, stored=stored, sheets=sheets)
 
 
 def _check_archive(data: bytes) -> None:

@@ -11,8 +11,8 @@ from ..grid import Grid
 from .inference import infer
 from .kernel import Coverage
 from .latent import Latent, Prior
-from .logits import answers, entropy_summary
 from .sites import class_sites, number_sites
+from .softmax import answers, entropy_summary
 
 _BLOCK_VALUES = 300_000
 
@@ -24,16 +24,21 @@ def _joined(draws: list[Array]) -> Array:
 class _GP(Ensemble):
     """The amplitude, and a length scale for each feature, are learnt from the evidence."""
 
-    max_rows = 20_000
     latents_: list[Latent]
     coverage_: Coverage
     #: For each latent, the variance that it gains where there are no rows.
     ignorance_: list[float]
 
     def __init__(
-        self, n_members: int = 100, *, weighting: str = "equal", random_state: Any = 0
+        self,
+        n_members: int = 100,
+        *,
+        max_rows: int | None = 20_000,
+        weighting: str = "equal",
+        random_state: Any = 0,
     ) -> None:
         self.n_members = n_members
+        self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 

@@ -11,7 +11,7 @@ _BLOCK_VALUES = 400_000
 _MAX_BLOCK_CELLS = 5_000  # so that a map has enough blocks for two threads
 
 
-def quick_map(
+def assess_cells(
     model: Ensemble,
     members: Callable[[Array], Array],
     cells: Array,
@@ -22,7 +22,7 @@ def quick_map(
     """Reduce ``members(cells)`` block by block; ``likelihood`` gives that measure for all cells."""
     if likelihood and not MEASURES[measure].parts:
         u = likelihood()
-        mean = quick_map(model, members, cells, "variance", weights)[0]
+        mean = assess_cells(model, members, cells, "variance", weights)[0]
         return mean, u.total, u.aleatoric, u.epistemic
 
     def work(block: slice) -> Parts:
