@@ -4,8 +4,7 @@ import pytest
 
 import uqcore as uq
 from uqcore.data.features import Feature, FeatureSet
-from uqcore.maps import boundaries, cell_centres, plane_map
-from uqcore.planes import Plane, hot_spot, middle
+from uqcore.maps import Plane, boundaries, cell_centres, hot_spot, middle, plane_map
 
 RNG = np.random.default_rng(0)
 A, B = RNG.normal(size=(2, 800))
@@ -25,6 +24,12 @@ def test_other_columns_follow_the_axes():
     rows = Plane(ROWS, ["a", "b"], NOTHING).rows([-1, 1], [-1, 1])
     np.testing.assert_allclose(rows["sum"], [-2, 0, 0, 2], atol=0.25)
     assert list(rows.side) == ["left", "right"] * 2
+
+
+def test_a_plane_says_when_it_depends_on_a_sample():
+    assert not Plane(ROWS, ["a", "b"], NOTHING).notes
+    assert "200 of the 800 rows" in Plane(ROWS, ["a", "b"], NOTHING, max_rows=200).notes[0]
+    assert not Plane(ROWS, ["a", "b"], middle(ROWS), max_rows=200).notes
 
 
 def test_held_columns_stay():

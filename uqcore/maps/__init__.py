@@ -1,0 +1,16 @@
+"""Maps of uncertainty: planes through a table's columns, and grids of cells on them."""
+
+from .axes import Axis
+from .grids import boundaries, cell_centres, plane_map, uncertainty_map
+from .planes import Plane, hot_spot, middle
+
+__all__ = [
+    "Axis",
+    "Plane",
+    "boundaries",
+    "cell_centres",
+    "hot_spot",
+    "middle",
+    "plane_map",
+    "uncertainty_map",
+]

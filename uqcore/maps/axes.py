@@ -1,0 +1,141 @@
+"""One column of a table as coordinates on a map, and the reverse."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.encoding import (
+    MAX_CATEGORIES,
+    as_labels,
+    as_numbers,
+    from_numbers,
+    is_category,
+    is_date,
+)
+from ..results import Array
+
+# A numeric column is drawn like categories if it has few values and they recur. Otherwise its
+# rows would hide each other on a few lines.
+_MAX_NUMERIC_LEVELS = 3
+_MIN_ROWS_PER_LEVEL = 4
+_JITTER_WIDTH = 0.7  # levels are 1 apart, so a gap stays between them
+_JITTER_STEPS = 1000  # the resolution at which a row's hash becomes its jitter
+# One outlier must not set the view. It ends at fences like Tukey's, but around the inner 96%.
+_INNER_QUANTILES = (0.02, 0.98)
+_FENCE = 1.5
+_MARGIN = 0.15  # of the range, on each side: empty space is where epistemic uncertainty shows
+
+
+class Axis:
+    """One column as coordinates: numbers as they are, dates in days, categories at 0, 1, 2, ...
+
+    Parameters
+    ----------
+    column : Series of shape (rows,)
+        In raw units.
+
+    Attributes
+    ----------
+    name : str
+        The column's name.
+    title : str
+        The name, with the origin for dates.
+    levels : list
+        The categories, or the few values of a discrete numeric column, in the order of their
+        coordinates. Empty on a continuous axis.
+    """
+
+    def __init__(self, column: pd.Series) -> None:
+        self.name = self.title = str(column.name)
+        self._like, self._origin = column[:0], 0.0
+        self.levels: list[Any] = []
+        if is_category(column):
+            counts = pd.Series(as_labels(column.dropna())).value_counts()
+            self.levels = sorted(counts.index[:MAX_CATEGORIES]) or [""]
+        elif is_date(column) and column.notna().any():
+            self._origin = float(np.floor(np.nanmin(as_numbers(column))))
+            self.title += f" (days since {column.min():%Y-%m-%d})"
+        elif column.nunique() <= min(_MAX_NUMERIC_LEVELS, len(column) / _MIN_ROWS_PER_LEVEL):
+            self.levels = sorted(set(as_numbers(column.dropna()).tolist()))
+
+    @property
+    def ticks(self) -> list[str]:
+        """The levels as text. Empty on a continuous axis."""
+        return list(as_labels(pd.Series(self.levels, dtype=object)))
+
+    def place(self, column: pd.Series) -> Array:
+        """Convert values to coordinates. Rows of one level are jittered around it.
+
+        Parameters
+        ----------
+        column : Series of shape (rows,)
+            In raw units. A row's jitter depends on its integer index, so it stays put.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Coordinates; NaN for a missing value or an unknown level.
+        """
+        values = as_labels(column) if is_category(self._like) else as_numbers(column)
+        if not self.levels:
+            return np.where(np.isfinite(values), values - self._origin, np.nan)
+        level = pd.Index(self.levels).get_indexer(pd.Index(values))
+        hashes = pd.util.hash_array(column.index.to_numpy() + sum(self.name.encode()))
+        jitter = _JITTER_WIDTH * (hashes % _JITTER_STEPS / _JITTER_STEPS - 0.5)
+        return np.where(level < 0, np.nan, level + jitter)
+
+    def level(self, coordinates: Array | float) -> Any:
+        """Find the nearest level to each coordinate.
+
+        Parameters
+        ----------
+        coordinates : float or ndarray of shape (points,)
+            On this axis.
+
+        Returns
+        -------
+        int or ndarray of shape (points,)
+            Positions in ``levels``.
+        """
+        return np.rint(np.clip(coordinates, 0, len(self.levels) - 1)).astype(int)
+
+    def values(self, coordinates: Array) -> Any:
+        """Convert coordinates back to the column's values.
+
+        Parameters
+        ----------
+        coordinates : ndarray of shape (points,)
+            On this axis.
+
+        Returns
+        -------
+        array-like of shape (points,)
+            Numbers, dates or categories, in raw units.
+        """
+        if self.levels:
+            return np.take(self.levels, self.level(coordinates))
+        return from_numbers(coordinates + self._origin, self._like)
+
+    def extent(self, coordinates: Array) -> tuple[float, float]:
+        """Choose a range that shows all rows but extreme outliers, with a margin.
+
+        Parameters
+        ----------
+        coordinates : ndarray of shape (rows,)
+            As from ``place``.
+
+        Returns
+        -------
+        tuple of float
+            The low and the high coordinate.
+        """
+        if self.levels:
+            return -0.5, len(self.levels) - 0.5
+        if np.isnan(coordinates).all():
+            return -1.0, 1.0
+        low, inner_low, inner_high, high = np.nanquantile(coordinates, [0, *_INNER_QUANTILES, 1])
+        if reach := _FENCE * (inner_high - inner_low):
+            low, high = max(low, inner_low - reach), min(high, inner_high + reach)
+        margin = _MARGIN * (high - low) or 1.0
+        return float(low - margin), float(high + margin)

@@ -1,0 +1,256 @@
+"""A line or plane through a table's columns: where each row lies on it, and the reverse."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+from sklearn.decomposition import PCA
+
+from ..data.encoding import as_labels, as_numbers, from_numbers, is_category
+from ..results import Array
+from ..validation import check_count
+from .axes import Axis
+
+# The kernel's bandwidth is Scott's rule in two dimensions, σ n^(-1/6), times this factor. Below 1
+# it smooths less, and so follows bends in the data more closely.
+_BANDWIDTH_FACTOR = 0.7
+_MAX_EXPONENT = 100  # keeps the product of two kernel weights from underflowing
+_TREND_ROWS = 2  # the linear trend weighs as much as this many rows nearby, and so fills the gaps
+_HOT_SPOT_PARTS = 20  # a hot spot holds one in this many rows, so that it is a region, not a row
+_HOT_SPOT_MIN_ROWS = 5  # the same for small tables
+
+
+class Plane:
+    """One or two axes through a table, and a rule for the values of its other columns.
+
+    A column that is neither an axis nor held follows its typical value given the axes, so that
+    the plane bends to stay on the data. A flat slice through many columns would miss the rows.
+
+    Parameters
+    ----------
+    rows : DataFrame of shape (rows, columns)
+        The columns that the model's features are made of, in raw units.
+    axes : sequence of str
+        One or two column names, or none for the first two principal components of the
+        standardised numeric columns.
+    held : DataFrame of one row
+        Fixed values for some of the other columns, such as those of ``middle``. May be empty.
+    max_rows : int, default 1000
+        Principal components and typical values come from a random sample of at most this many rows.
+
+    Attributes
+    ----------
+    axes : list of Axis
+        The horizontal axis, then the vertical one if there is one.
+    columns : list of str
+        The names of all columns.
+    held : DataFrame of one row
+        The columns that stay fixed, with their values.
+    following : list of str
+        The columns that take their typical value at each point.
+    notes : tuple of str
+        A sentence if the plane depends on a sample of the rows.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"a": [0.0, 1, 2, 3], "b": [5.0, 3, 8, 1], "c": [0.0, 2, 4, 6]})
+    >>> Plane(table, ["a", "b"], held=pd.DataFrame()).rows([1, 2], [4]).round(1)
+         a    b    c
+    0  1.0  4.0  2.0
+    1  2.0  4.0  4.0
+    """
+
+    def __init__(
+        self, rows: pd.DataFrame, axes: Sequence[str], held: pd.DataFrame, *, max_rows: int = 1_000
+    ) -> None:
+        check_count("max_rows", max_rows, 2)
+        sample = rows.sample(max_rows, random_state=0) if len(rows) > max_rows else rows
+        self.columns = list(rows.columns)
+        self._pca_columns = [] if axes else [c for c in rows if not is_category(rows[c])]
+        if axes:
+            self.axes = [Axis(rows[name]) for name in axes]
+        else:
+            numbers = pd.DataFrame(self._numbers(sample))
+            self._centre = numbers.mean().fillna(0).to_numpy()
+            self._scale = numbers.std().replace(0, 1).fillna(1).to_numpy()
+            self._pca = PCA(2, random_state=0).fit(self._standard(sample))
+            shares = np.nan_to_num(self._pca.explained_variance_ratio_)
+            self.axes = [
+                Axis(pd.Series(dtype=float, name=f"component {i + 1} ({share:.0%} of the spread)"))
+                for i, share in enumerate(shares)
+            ]
+        others = [c for c in rows if c not in axes and c not in self._pca_columns]
+        self.held = held[[c for c in others if c in held]]
+        self.following = [c for c in others if c not in held]
+        places = self.place(sample)
+        placed = ~np.isnan(places).any(axis=1)
+        self._sample, self._places = sample[placed], places[placed]
+        self.notes: tuple[str, ...] = ()
+        if len(sample) < len(rows) and not self.is_flat:
+            self.notes = (
+                f"The plane was fitted to a random sample of {len(sample):,} of the "
+                f"{len(rows):,} rows.",
+            )
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether each column varies along one axis at most."""
+        return not self.following and not self._pca_columns
+
+    def _numbers(self, rows: pd.DataFrame) -> Array:
+        numbers = np.column_stack([as_numbers(rows[column]) for column in self._pca_columns])
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    def _standard(self, rows: pd.DataFrame) -> Array:
+        return np.nan_to_num((self._numbers(rows) - self._centre) / self._scale)
+
+    def place(self, rows: pd.DataFrame) -> Array:
+        """Project rows onto the plane.
+
+        Parameters
+        ----------
+        rows : DataFrame of shape (rows, columns)
+            In raw units.
+
+        Returns
+        -------
+        ndarray of shape (rows, axes)
+            The coordinates at which the rows are drawn; NaN where a row has none.
+        """
+        if self._pca_columns:
+            return (self._standard(rows) - self._pca.mean_) @ self._pca.components_.T
+        return np.column_stack([axis.place(rows[axis.name]) for axis in self.axes])
+
+    def extent(self, rows: pd.DataFrame) -> tuple[float, ...]:
+        """Choose a window that shows the rows, as ``Axis.extent`` does for each axis.
+
+        Parameters
+        ----------
+        rows : DataFrame of shape (rows, columns)
+            In raw units.
+
+        Returns
+        -------
+        tuple of float
+            The low and high coordinate of the first axis, then of the second.
+        """
+        places = self.place(rows).T
+        return tuple(end for a, at in zip(self.axes, places, strict=True) for end in a.extent(at))
+
+    def rows(self, *coordinates: Sequence[float] | Array) -> pd.DataFrame:
+        """Build the table's rows at every point of a grid on the plane.
+
+        Parameters
+        ----------
+        *coordinates : array-like
+            The coordinates along each axis, of shapes (width,) and (height,).
+
+        Returns
+        -------
+        DataFrame of shape (height * width, columns)
+            In raw units, with the first axis varying fastest.
+        """
+        lines = [np.asarray(line, dtype=float) for line in coordinates]
+        cells = np.array([mesh.ravel() for mesh in np.meshgrid(*lines)])
+        if self._pca_columns:
+            numbers = self._centre + self._scale * self._pca.inverse_transform(cells.T)
+            columns = {
+                name: from_numbers(values, self._sample[name])
+                for name, values in zip(self._pca_columns, numbers.T, strict=True)
+            }
+        else:
+            columns = {a.name: a.values(at) for a, at in zip(self.axes, cells, strict=True)}
+        first = np.zeros(cells.shape[1], dtype=int)
+        columns |= {name: column.array.take(first) for name, column in self.held.items()}
+        if self.following:
+            columns |= self._typical(lines, cells)
+        return pd.DataFrame({name: columns[name] for name in self.columns}, copy=False)
+
+    def _typical(self, lines: list[Array], cells: Array) -> dict[str, Any]:
+        """Estimate each following column's mean, or most common category, at each cell.
+
+        The estimate is a linear trend over the axes plus a kernel regression of its residuals, so
+        it falls back on the trend where rows are sparse.
+        """
+        count = len(self._places)
+        weights = [np.ones((1, count))] * 2
+        basis_at_rows, basis_at_cells = [np.ones(count)], [np.ones(len(cells[0]))]
+        for i, (axis, line, at) in enumerate(zip(self.axes, lines, self._places.T, strict=True)):
+            if axis.levels:
+                weights[i] = (axis.level(line)[:, None] == axis.level(at)).astype(float)
+            elif count and (spread := at.std()):
+                bandwidth = _BANDWIDTH_FACTOR * spread * count ** (-1 / 6)
+                exponent = ((line[:, None] - at) / bandwidth) ** 2 / 2
+                weights[i] = np.exp(-np.minimum(exponent, _MAX_EXPONENT))
+                basis_at_rows.append((at - at.mean()) / spread)
+                basis_at_cells.append((cells[i] - at.mean()) / spread)
+        (across, down), basis = weights, np.column_stack(basis_at_rows)
+        nearby, solve = (down @ across.T).ravel(), np.linalg.pinv(basis)
+
+        def smooth(values: Array) -> Array:
+            trend = solve @ values
+            local = ((down * (values - basis @ trend)) @ across.T).ravel()
+            return trend @ basis_at_cells + local / (nearby + _TREND_ROWS)
+
+        typical = {}
+        for name in self.following:
+            column = self._sample[name]
+            if is_category(column):
+                labels, levels = as_labels(column), Axis(column).levels
+                typical[name] = np.take(levels, np.argmax([smooth(labels == v) for v in levels], 0))
+            else:
+                numbers = pd.Series(as_numbers(column)).replace([np.inf, -np.inf], np.nan)
+                means = smooth(numbers.fillna(numbers.mean()).to_numpy())
+                typical[name] = from_numbers(means.clip(numbers.min(), numbers.max()), column)
+        return typical
+
+
+def hot_spot(places: Array, values: Array) -> Array | None:
+    """Find the neighbourhood, a twentieth of the rows, whose mean value is highest.
+
+    Parameters
+    ----------
+    places : ndarray of shape (rows, axes)
+        Coordinates, as from ``Plane.place``. Rows with NaN are ignored.
+    values : ndarray of shape (rows,)
+        Such as an uncertainty.
+
+    Returns
+    -------
+    ndarray of shape (axes,) or None
+        The coordinates of the neighbourhood's centre, or None if no row has coordinates.
+    """
+    placed = ~np.isnan(places).any(axis=1)
+    if not placed.any():
+        return None
+    places, values = places[placed], values[placed]
+    scaled = places / np.where(places.std(axis=0) > 0, places.std(axis=0), 1)
+    count = min(max(len(places) // _HOT_SPOT_PARTS, _HOT_SPOT_MIN_ROWS), len(places))
+    near = KDTree(scaled).query(scaled, k=range(1, count + 1))[1]
+    return places[near[values[near].mean(axis=1).argmax()]].mean(axis=0)
+
+
+def middle(rows: pd.DataFrame) -> pd.DataFrame:
+    """Build one row of each column's median, or its most common category.
+
+    Parameters
+    ----------
+    rows : DataFrame of shape (rows, columns)
+        In raw units.
+
+    Returns
+    -------
+    DataFrame of shape (1, columns)
+        In raw units. It suits ``Plane``'s ``held``.
+    """
+    return pd.DataFrame(
+        {
+            name: column.mode()[:1].reindex([0])
+            if is_category(column)
+            else from_numbers(np.array([pd.Series(as_numbers(column)).median()]), column)
+            for name, column in rows.items()
+        },
+        index=[0],
+    )
