@@ -1,18 +1,34 @@
-"""What held-out rows say about a model, and what to do about it.
+"""Evaluate a model on held-out rows, and turn its uncertainty into decisions.
 
-A call that fits many models also has a ``.stream`` form, which yields early results.
+Every public name is here, in one namespace. The subpackages only arrange the source:
+
+- ``validation``: ``out_of_fold``, ``repeated_splits``, ``quality``
+- ``decisions``: ``rejection_curves``, ``abstain``, ``conformal_sets``, ``credal_sets``,
+  ``simulate_labelling``, ``rank_for_labelling``
+- ``diagnosis``: ``diagnose``, ``feature_effects``
+- ``synthetic``: ``scorecard``, ``best_in_family``
+
+A call that fits many models also has a ``.stream`` form, which yields partial results.
+A call that samples rows says so in its result's ``notes``, and emits no ``SamplingWarning``.
 """
 
-from .abstention import Abstention, abstain
-from .active import STRATEGIES, Run, Simulation, simulate_labelling, strategies_for
-from .diagnosis import Diagnosis, diagnose
-from .dominance import predict_credal, undominated
-from .effects import Effect, FeatureEffects, feature_effects
-from .gaps import Gaps, Ideal, MeanGaps, Reference, best_in_family
-from .heldout import HeldOut, out_of_fold, score_frame, uncertainty_by_group
-from .labelling import Ranking, rank_for_labelling
-from .quality import Calibration, Quality, quality
-from .rejection import (
+from .decisions.abstention import Abstention, abstain
+from .decisions.active_learning import (
+    STRATEGIES,
+    Run,
+    Simulation,
+    simulate_labelling,
+    strategies_for,
+)
+from .decisions.prediction_sets import (
+    Conformal,
+    SetQuality,
+    conformal_sets,
+    conformal_threshold,
+    credal_sets,
+)
+from .decisions.ranking import Ranking, rank_for_labelling
+from .decisions.rejection import (
     AccuracyRejection,
     ErrorRejection,
     RejectionCurves,
@@ -20,13 +36,19 @@ from .rejection import (
     error_rejection,
     rejection_curves,
 )
-from .repeats import Stream
-from .scores import Spread
-from .sets import Conformal, SetQuality, conformal_sets, conformal_threshold, credal_sets
-from .splits import Split, Splits, repeated_splits
-from .trials import Change
-from .truth import Scorecard, scorecard
-from .verdict import Evidence
+from .diagnosis.ablation import Effect, FeatureEffects, feature_effects
+from .diagnosis.fold_losses import Change
+from .diagnosis.learning_curves import Diagnosis, diagnose
+from .diagnosis.verdict import Evidence
+from .dominance import predict_credal, undominated
+from .metrics import Spread
+from .streaming import Stream
+from .synthetic.gaps import Gaps, Ideal, MeanGaps, Reference, best_in_family
+from .synthetic.scorecards import Scorecard, scorecard
+from .validation.cross_validation import HeldOut, out_of_fold
+from .validation.frames import score_frame, uncertainty_by_group
+from .validation.quality import Calibration, Quality, quality
+from .validation.repeated_holdout import Split, Splits, repeated_splits
 
 __all__ = [
     "STRATEGIES",

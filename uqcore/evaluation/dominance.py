@@ -1,4 +1,4 @@
-"""Credal prediction: the classes that no other class beats in every member's eyes."""
+"""Credal prediction: the classes that no other class dominates."""
 
 from typing import Any
 
@@ -8,16 +8,28 @@ from numpy.typing import ArrayLike
 from ..blocks import by_blocks
 from ..errors import InputError
 from ..results import Array
-from .rows import as_frame
+from .validation.problem import as_frame
 
-_BLOCK_VALUES = 1_000_000
+_BLOCK_VALUES = 1_000_000  # members × rows × classes at one time, to bound memory
 
 
 def undominated(members: ArrayLike) -> Array:
-    """(members, points, classes) -> (points, classes), True for the classes in each point's set.
+    """Find the classes that no other class dominates.
 
     A class dominates another if every member, and so every mixture of them, finds it more probable.
 
+    Parameters
+    ----------
+    members : array-like of shape (members, points, classes)
+        Each member's class probabilities.
+
+    Returns
+    -------
+    ndarray of bool, shape (points, classes)
+        True for the classes in each point's set. No set is empty.
+
+    Examples
+    --------
     >>> undominated([[[0.5, 0.4, 0.1]], [[0.3, 0.5, 0.2]]])
     array([[ True,  True, False]])
     """
@@ -34,7 +46,29 @@ def undominated(members: ArrayLike) -> Array:
 
 
 def predict_credal(model: Any, X: Any) -> Array:
-    """``undominated`` for a fitted classifier at any number of rows, as (rows, classes)."""
+    """Predict each row's set of undominated classes.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted classifier from ``make_model``.
+    X : DataFrame or array of shape (rows, features)
+        In raw units. Rows are processed in blocks, so there may be any number.
+
+    Returns
+    -------
+    ndarray of bool, shape (rows, classes)
+        True for the classes in each row's set, in the order of ``model.classes_``.
+
+    Examples
+    --------
+    >>> import uqcore as uq
+    >>> from uqcore import evaluation as ev
+    >>> data = uq.WORLDS["gaussians"].sample(200)
+    >>> model = uq.make_model("linear")
+    >>> ev.predict_credal(model.fit(data.X, data.y), [[-2, -1], [2, 1]]).tolist()
+    [[True, False], [False, True]]
+    """
     if model.task != "classification":
         raise InputError("Credal sets are sets of classes. For numbers, use conformal intervals.")
     frame = as_frame(X)

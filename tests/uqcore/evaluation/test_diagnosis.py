@@ -4,6 +4,7 @@ import pytest
 
 import uqcore as uq
 from uqcore import evaluation as ev
+from uqcore.evaluation.diagnosis.verdict import judge
 
 LINEAR = uq.make_model("linear")
 
@@ -15,7 +16,7 @@ def diagnosed(model, world, rows, seed=0, noise=1.0, columns=None, shuffle=False
     return ev.diagnose(uq.make_model(model, data.task), X, y, seed=seed)
 
 
-@pytest.mark.parametrize(
+known_cases = pytest.mark.parametrize(
     ("verdict", "case", "options"),
     [
         pytest.param("rows", ("gp", "moons", 40), {"noise": 0.5}, id="few clean rows"),
@@ -27,9 +28,38 @@ def diagnosed(model, world, rows, seed=0, noise=1.0, columns=None, shuffle=False
         pytest.param("features", ("gp", "gaussians", 300), {"shuffle": True}, id="noise"),
     ],
 )
+
+
+@known_cases
 def test_the_verdict_where_the_truth_is_known(verdict, case, options):
+    assert diagnosed(*case, **options).verdict == verdict
+
+
+@pytest.mark.study
+@known_cases
+def test_the_verdict_is_right_for_18_of_20_seeds(verdict, case, options):
     verdicts = [diagnosed(*case, seed, **options).verdict for seed in range(100, 120)]
     assert verdicts.count(verdict) >= 18, verdicts
+
+
+@pytest.mark.parametrize(
+    ("from_rows", "from_model", "events", "verdict"),
+    [
+        pytest.param((0.1, 0.05), (0, 0.01), 100, "rows", id="rows gain"),
+        pytest.param((0, 0.01), (0.1, 0.05), 100, "model", id="a model gains"),
+        pytest.param((0.2, 0.05), (0.1, 0.05), 100, "rows", id="rows gain more"),
+        pytest.param((0.1, 0.05), (0.2, 0.05), 100, "model", id="a model gains more"),
+        pytest.param((0.02, 0.01), (0.02, 0.01), 100, "features", id="significant but small"),
+        pytest.param((0.1, 0.15), (0, 0.01), 100, "unclear", id="rows not ruled out"),
+        pytest.param((0, 0.01), (0.1, 0.15), 100, "unclear", id="a model not ruled out"),
+        pytest.param((0, 0.01), (0, 0.01), 49, "unclear", id="too few events"),
+    ],
+)
+def test_the_rules_of_the_verdict(from_rows, from_model, events, verdict):
+    """Gains are (mean, margin). The loss is 0.5 bits, so a gain counts from 0.05."""
+    rows, model = (ev.Change(mean, mean - by, mean + by) for mean, by in (from_rows, from_model))
+    evidence = ev.Evidence("classification", 0.5, 1.0, rows, {"Forest": model}, events)
+    assert judge(evidence)[0] == verdict
 
 
 def test_a_fine_pattern_in_few_rows_is_not_blamed_on_the_features():

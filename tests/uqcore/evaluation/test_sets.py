@@ -27,14 +27,23 @@ def test_every_rank_of_a_new_score_gives_the_level_and_no_more_than_needed(rows,
     assert covered - 1 < level * (rows + 1) <= covered + 1e-9
 
 
+def test_a_wrong_model_is_calibrated_on_rows_that_it_was_not_fitted_on():
+    data = uq.WORLDS["rings"].sample(50)
+    splits = ev.repeated_splits(LINEAR, data.X, data.y, repeats=1)
+    found, (split,) = ev.conformal_sets(splits, 0.8), splits.each
+    assert (found.calibration_rows, found.model.n_rows_) == (15, 35)
+    assert found.predict(data.X.iloc[split.rows])[np.arange(15), split.y].sum() == 13  # ⌈16 × 0.8⌉
+
+
+@pytest.mark.study
 def test_the_guarantee_holds_on_new_rows_for_a_wrong_model():
     world, coverage = uq.WORLDS["rings"], []
     new = world.sample(1000, seed=1000)
-    for seed in range(100):
+    for seed in range(1000):  # one table's coverage has a standard deviation near 0.1
         data = world.sample(50, seed=seed)
         found = ev.conformal_sets(ev.repeated_splits(LINEAR, data.X, data.y, repeats=1), 0.8)
         coverage.append(found.predict(new.X)[np.arange(1000), (new.y == "B") * 1].mean())
-    assert np.mean(coverage) == pytest.approx(13 / 16, abs=0.03)  # ⌈16 × 0.8⌉ of 16 ranks
+    assert np.mean(coverage) == pytest.approx(13 / 16, abs=0.015)  # ⌈16 × 0.8⌉ of 16 ranks
 
 
 def test_coverage_size_and_maps():

@@ -1,4 +1,8 @@
+import inspect
+import pickle
+import pydoc
 import warnings
+from typing import get_type_hints
 
 import numpy as np
 import pytest
@@ -6,10 +10,17 @@ from joblib import parallel_config
 
 import uqcore as uq
 from uqcore import evaluation as ev
-from uqcore.evaluation.repeats import run, stream
+from uqcore.evaluation.streaming import run, stream
 
 DATA = uq.WORLDS["moons"].sample(60)
-LONG_CALLS = [ev.out_of_fold, ev.repeated_splits, ev.simulate_labelling, ev.feature_effects]
+RESULTS = {
+    ev.out_of_fold: ev.HeldOut,
+    ev.repeated_splits: ev.Splits,
+    ev.simulate_labelling: ev.Simulation,
+    ev.feature_effects: ev.FeatureEffects,
+    ev.diagnose: ev.Diagnosis,
+}
+each_call = pytest.mark.parametrize("call", RESULTS, ids=lambda call: call.__name__)
 
 
 def numbers():
@@ -81,7 +92,30 @@ def test_the_plain_call_is_the_last_of_the_stream():
     np.testing.assert_array_equal(results[-1].assessment.mean, whole.assessment.mean)
 
 
-@pytest.mark.parametrize("call", [*LONG_CALLS, ev.diagnose], ids=lambda call: call.__name__)
+@each_call
+def test_both_forms_are_functions_with_their_true_signatures(call):
+    for function, returns in (call, RESULTS[call]), (call.stream, ev.Stream[RESULTS[call]]):
+        assert inspect.isfunction(function)
+        assert inspect.signature(function).return_annotation == returns
+        assert get_type_hints(function)["return"] == returns
+        page = pydoc.plain(pydoc.render_doc(function))
+        assert "X: Any" in page and "max_rows: int = " in page and "Returns" in page
+    assert inspect.signature(call).parameters == inspect.signature(call.stream).parameters
+
+
+@each_call
+def test_both_forms_pickle(call):
+    for function in call, call.stream:
+        assert pickle.loads(pickle.dumps(function)) is function
+
+
+@each_call
+def test_a_wrong_argument_names_the_call(call):
+    with pytest.raises(TypeError, match=rf"{call.__name__}\(\) got an unexpected"):
+        call(uq.make_model(), DATA.X, DATA.y, fold=3)
+
+
+@each_call
 @pytest.mark.parametrize(
     ("X", "y", "options", "message"),
     [
@@ -92,6 +126,8 @@ def test_the_plain_call_is_the_last_of_the_stream():
         (DATA.X, DATA.X.x1, {}, "regression"),
         (DATA.X.x1, DATA.y, {}, "rows and columns"),
         (DATA.X, DATA.y, {"measure": "likelihood"}, "does not apply"),
+        (DATA.X, DATA.y, {"max_rows": "all"}, "max_rows"),
+        (DATA.X, DATA.y, {"seed": -1}, "seed"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(call, X, y, options, message):

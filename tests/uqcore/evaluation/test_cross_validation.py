@@ -30,23 +30,23 @@ def test_classes_of_one_and_two_rows_are_named():
     assert held.assessment.mean[0].argmax() == 0
 
 
-def test_copies_do_not_make_noise_look_learnt():
+def test_duplicates_do_not_make_noise_look_learnt():
     rng = np.random.default_rng(0)
     X, y = np.tile(rng.normal(size=(150, 3)), (4, 1)), np.tile(rng.integers(2, size=150), 4)
     held = ev.out_of_fold(MEMORISER, X, y)
-    assert "450 repeats" in held.notes[0]
+    assert "450 duplicates" in held.notes[0]
     assert not ev.quality(held).learned
     for split in ev.repeated_splits(MEMORISER, X, y, repeats=2).each:
         assert set(np.bincount(split.rows % 150)) == {0, 4}
 
 
-def test_near_copies_are_not_recognised():
+def test_near_duplicates_are_not_recognised():
     rng = np.random.default_rng(0)
     X, y = np.tile(rng.normal(size=(150, 3)), (4, 1)), np.tile(rng.integers(2, size=150), 4)
     assert ev.quality(ev.out_of_fold(MEMORISER, X + rng.normal(0, 1e-6, X.shape), y)).score > 0.9
 
 
-def test_rows_that_repeat_by_nature_are_not_held_out_together():
+def test_rows_that_repeat_by_chance_are_not_held_out_together():
     X = np.random.default_rng(0).integers(2, size=(200, 2))
     held = ev.out_of_fold(MEMORISER, X, X[:, 0] ^ X[:, 1])
     assert ev.quality(held).score == 1

@@ -1,50 +1,67 @@
-"""From learning curves to one of four answers.
+"""Turn learning curves into one of four verdicts.
 
-One yardstick serves throughout: a gain counts if it is a tenth of the present loss. A cause is
-named if its gain is that large and not chance. The features are blamed only if the confidence
-bounds rule out such a gain from every other cause.
+One criterion serves throughout: a gain counts if it is a tenth of the present loss. A cause is
+named if its gain is that large and statistically significant. The features are blamed only if the
+confidence bounds rule out such a gain from every other cause.
 """
 
 from dataclasses import dataclass
 from typing import Literal
 
-from ..results import Task
-from .scores import LOSS_NAMES, number, percent
-from .trials import Change
+from ...results import Task
+from ...wording import number, percent
+from ..metrics import LOSS_NAMES
+from .fold_losses import Change
 
 Verdict = Literal["rows", "features", "model", "unclear"]
 
-WORTHWHILE = 0.1
-_NEARLY_PERFECT = 0.05  # of the baseline's loss
-_EVENTS = 50  # with fewer, a flat curve may just not have begun to fall
+_WORTHWHILE = 0.1  # of the present loss: with enough rows, even a useless gain is significant
+_NEGLIGIBLE = 0.05  # of the baseline's loss: so little left, or removed, changes the advice
+_MIN_EVENTS = 50  # with fewer, a flat curve may just not have begun to fall
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Held-out losses, in bits or as squared errors."""
+    """The held-out losses behind a verdict: in bits, or in regression the target's unit squared.
+
+    Each ``Change`` is a gain, so positive is better, and has one-sided 95% bounds.
+
+    Attributes
+    ----------
+    task : {"classification", "regression"}
+        The model's task.
+    loss : float
+        The model's loss with all training rows.
+    baseline_loss : float
+        The loss of a prediction from the target alone.
+    from_rows : Change
+        The gain expected from four times the rows: half that of the last fourfold step, as when
+        the removable loss falls with the square root of the rows.
+    from_models : dict of str to Change
+        The gain from each flexible model, by its title.
+    events : int
+        The distinct rows outside the most common class; in regression, half of all distinct rows.
+    """
 
     task: Task
     loss: float
     baseline_loss: float
-    #: What four times the rows should take off the loss: half of what the last fourfold step did,
-    #: as when the part that rows can remove falls with their square root.
     from_rows: Change
-    #: What each flexible model takes off it, by title.
     from_models: dict[str, Change]
-    #: The rows outside the most common class; in regression, half of all rows.
     events: int
 
     @property
     def nearly_perfect(self) -> bool:
-        return self.loss <= _NEARLY_PERFECT * self.baseline_loss
+        """Whether at most 5% of the baseline's loss is left."""
+        return self.loss <= _NEGLIGIBLE * self.baseline_loss
 
 
 def judge(evidence: Evidence) -> tuple[Verdict, str]:
-    """The verdict and its sentence."""
-    worthwhile, more = WORTHWHILE * evidence.loss, evidence.from_rows
+    """Return the verdict and its sentence."""
+    worthwhile, more = _WORTHWHILE * evidence.loss, evidence.from_rows
     title, other = max(evidence.from_models.items(), key=lambda item: item[1].low)
     name, loss = LOSS_NAMES[evidence.task], _amount(evidence.loss, evidence.task)
-    # Coming down to the loss of a blind guess is no gain: it only undoes overfitting.
+    # Coming down to the baseline's loss is no gain: it only undoes overfitting.
     learnt = evidence.baseline_loss - evidence.loss
     overfit = max(-learnt, 0)
     rows_help = more.low > 0 and min(more.mean, learnt / 2) >= worthwhile
@@ -70,20 +87,20 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
         )
         if model_helps:
             sentence += f" Another model ({title}) also does better on the rows that you have."
-    elif most < worthwhile and evidence.events >= _EVENTS:
+    elif most < worthwhile and evidence.events >= _MIN_EVENTS:
         verdict = "features"
         sentence = (
             f"The limit is the features: the held-out {name} has levelled off at {loss}, and "
             "neither four times the rows nor a more flexible model promises a real gain."
         )
-        if evidence.loss > (1 - _NEARLY_PERFECT) * evidence.baseline_loss:
+        if evidence.loss > (1 - _NEGLIGIBLE) * evidence.baseline_loss:
             sentence += (
                 " These features say next to nothing about the target, unless through a pattern "
                 "too fine for this many rows."
             )
     else:
         verdict = "unclear"
-        sentence = f"The evidence is too thin to say. {_doubt(evidence, name, loss)}"
+        sentence = f"The evidence is too thin to say. {_why_unclear(evidence, name, loss)}"
     if evidence.nearly_perfect:
         removed = percent(1 - evidence.loss / evidence.baseline_loss)
         opening = f"Little is left to gain: the model already removes {removed} of the {name} of "
@@ -100,8 +117,8 @@ _REMAINDER = {
 }
 
 
-def _doubt(evidence: Evidence, name: str, loss: str) -> str:
-    worthwhile = WORTHWHILE * evidence.loss
+def _why_unclear(evidence: Evidence, name: str, loss: str) -> str:
+    worthwhile = _WORTHWHILE * evidence.loss
     opening = f"The held-out {name} is {loss}"
     if evidence.loss >= evidence.baseline_loss:
         return f"{opening}, no better than a blind guess, but more rows may yet show a pattern."

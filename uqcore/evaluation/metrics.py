@@ -1,4 +1,4 @@
-"""How wrong a prediction was, how far a figure varies, and how to say it."""
+"""Errors and losses of predictions, and their spread over repeats."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,15 +8,31 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..results import Array, Assessment, Task
+from ..wording import number, percent
 
-LEAST_PROBABILITY = 1e-6  # one confident mistake costs 20 bits, not infinitely many
+MIN_PROBABILITY = 1e-6  # one confident mistake costs 20 bits, not infinitely many
 SCORE_NAMES = {"classification": "accuracy", "regression": "RMSE"}
 LOSS_NAMES = {"classification": "log loss", "regression": "squared error"}
+_SPREAD_QUANTILES = (0.1, 0.9)  # unlike the full range, these do not widen with more repeats
+_PSEUDO_COUNT = 0.5  # Jeffreys' prior: a class that the training rows lack keeps a finite loss
 
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """The mean over repeats, and the range of the middle 80% of them: numbers, or curves."""
+    """A figure's mean over repeats, and the range of the middle 80% of them.
+
+    It shows how much the split matters, and is not a confidence interval. All three values have
+    the figure's own unit, and are NaN if no repeat gave a value.
+
+    Attributes
+    ----------
+    mean : float or ndarray of shape (points,)
+        The mean; an array where the figure is a curve.
+    low : float or ndarray of shape (points,)
+        The 10th percentile.
+    high : float or ndarray of shape (points,)
+        The 90th percentile.
+    """
 
     mean: Any
     low: Any
@@ -29,73 +45,55 @@ def spread(repeats: ArrayLike) -> Spread:
     values = values[~np.isnan(values).reshape(len(values), -1).any(axis=1)]
     if not len(values):
         return Spread(np.nan, np.nan, np.nan)
-    parts = values.mean(axis=0), *np.quantile(values, [0.1, 0.9], axis=0)
+    parts = values.mean(axis=0), *np.quantile(values, _SPREAD_QUANTILES, axis=0)
     return Spread(*(parts if values.ndim > 1 else map(float, parts)))
 
 
 def errors(assessment: Assessment, y: Array) -> Array:
-    """For each row: 1 for the wrong class and 0 for the right one, or the squared error."""
+    """Compute each row's 0-1 loss, or its squared error in regression."""
     if assessment.mean.ndim == 1:
         return (y - assessment.mean) ** 2
     return (assessment.mean.argmax(axis=1) != y).astype(float)
 
 
 def score(mean_error: Any, task: Task) -> Any:
-    """Accuracy or RMSE, from the mean of ``errors``."""
+    """Convert the mean of ``errors`` to accuracy or RMSE."""
     return 1 - mean_error if task == "classification" else np.sqrt(mean_error)
 
 
 def log_losses(assessment: Assessment, y: Array) -> Array:
-    """For each row, in bits. A number is scored under a Gaussian with the total variance."""
+    """Compute each row's log loss in bits; in regression, under a Gaussian of total variance."""
     if assessment.mean.ndim == 1:
         variance = assessment.total
         return (np.log(2 * np.pi * variance) + errors(assessment, y) / variance) / np.log(4)
-    return -np.log2(np.maximum(assessment.mean[np.arange(len(y)), y], LEAST_PROBABILITY))
+    return -np.log2(np.maximum(assessment.mean[np.arange(len(y)), y], MIN_PROBABILITY))
 
 
 def losses(assessment: Assessment, y: Array) -> Array:
-    """Log loss or squared error: 0 when perfect, and in the unit of the default uncertainties."""
+    """Compute log loss or squared error, which share the unit of the default uncertainties."""
     return errors(assessment, y) if assessment.mean.ndim == 1 else log_losses(assessment, y)
 
 
 def baseline(y: Array, classes: int, count: int) -> Assessment:
-    """What the labels alone predict for ``count`` rows: the class shares, or mean and variance."""
+    """Predict ``count`` rows from the target alone: class shares, or mean and variance."""
     none = np.zeros(count)
     if not classes:
         variance = none + (y.var() or 1.0)
         return Assessment(variance, variance, none, none + y.mean())
-    shares = (np.bincount(y, minlength=classes) + 0.5) / (len(y) + classes / 2)
+    shares = (np.bincount(y, minlength=classes) + _PSEUDO_COUNT) / (
+        len(y) + classes * _PSEUDO_COUNT
+    )
     return Assessment(none, none, none, np.broadcast_to(shares, (count, classes)))
 
 
 def standard_error(values: Array, clusters: Array) -> float:
-    """Of the mean, where the values of one cluster are not independent of each other."""
+    """Compute the cluster-robust standard error of the mean."""
     sums = np.bincount(pd.factorize(clusters)[0], values - values.mean())
     if len(sums) < 2:
         return np.inf
     return float(np.sqrt(sums @ sums * len(sums) / (len(sums) - 1)) / len(values))
 
 
-def percent(share: float) -> str:
-    """Whole percents, but never rounded to all or nothing.
-
-    >>> percent(0.784), percent(0.997), percent(0.0002), percent(1)
-    ('78%', '99.7%', 'under 0.1%', '100%')
-    """
-    edge = min(share, 1 - share)
-    if edge < 1e-9 or edge >= 0.015:
-        return f"{abs(share):.0%}"
-    return f"{share:.1%}" if edge >= 0.001 else "under 0.1%" if share < 0.5 else "over 99.9%"
-
-
-def number(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
-
-
-def worded(value: float, task: Task) -> str:
-    """An accuracy or an RMSE."""
+def format_score(value: float, task: Task) -> str:
+    """Write an accuracy as a percentage, or an RMSE as a number."""
     return percent(value) if task == "classification" else number(value)
-
-
-def joined(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

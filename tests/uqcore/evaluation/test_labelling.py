@@ -4,8 +4,8 @@ import pytest
 
 import uqcore as uq
 from uqcore import evaluation as ev
-from uqcore.evaluation.active import _compare
-from uqcore.evaluation.rows import prepare
+from uqcore.evaluation.decisions.active_learning import _compare
+from uqcore.evaluation.validation.problem import make_problem
 
 LINEAR = uq.make_model("linear")
 DATA = uq.WORLDS["gaussians"].sample(40)
@@ -13,13 +13,14 @@ DATA = uq.WORLDS["gaussians"].sample(40)
 
 def compared(task, leads, seed):
     """Ten made-up runs in which epistemic, random and total sampling score that much higher."""
-    rows = prepare(uq.make_model(task=task), DATA.X, DATA.y == "A", None, None, 0, least=1)
+    model = uq.make_model(task=task)
+    problem = make_problem(model, DATA.X, DATA.y == "A", None, None, 0, min_rows=1)
     scores = (
         0.7 + np.array(leads)[:, None] + np.random.default_rng(seed).normal(0, 0.01, (10, 3, 4))
     )
     names = ["epistemic", "random", "total"]
     runs = [ev.Run(None, None, {}, dict(zip(names, run, strict=True))) for run in scores]
-    return _compare(rows, np.arange(4), runs)
+    return _compare(problem, np.arange(4), runs)
 
 
 def test_until_the_pool_is_empty_each_row_is_asked_once_with_its_own_label():
@@ -105,7 +106,7 @@ def test_a_batch_visits_each_unknown_place_before_any_twice():
     assert found.assessment.epistemic.min() > 0.5
 
 
-def test_copies_come_last_and_no_row_twice():
+def test_duplicates_come_last_and_no_row_twice():
     pool = np.tile(uq.WORLDS["gaussians"].sample(6, seed=1).X, (3, 1))
     found = ev.rank_for_labelling(LINEAR, DATA.X, DATA.y, pool, 100)
     assert sorted(found.rows) == list(range(18))

@@ -1,0 +1,1 @@
+"""Decisions from held-out predictions: rejection, abstention, prediction sets and labelling."""

@@ -1,0 +1,1 @@
+"""What limits a model: its rows, its features or its family."""

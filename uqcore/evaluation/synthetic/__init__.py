@@ -1,0 +1,1 @@
+"""Scores against the known truth of a toy world."""

@@ -1,0 +1,1 @@
+"""Splitting rows, predicting the held-out ones, and scoring those predictions."""

@@ -1,0 +1,163 @@
+"""A model with the validated rows to evaluate it on. Every split and every fit starts here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from ...errors import InputError
+from ...results import Array, Assessment, Task
+from ...validation import check_count, check_limit, check_target
+from ...wording import counted, listed
+from .duplicates import duplicate_clusters
+from .splitters import TrainTest, k_folds, random_state, shuffle_splits
+
+#: The share of test rows in a holdout split: the 70/30 of the published rejection experiment.
+TEST_SHARE = 0.3
+_RARE_CLASS_ROWS = 5  # with fewer, a class is absent from some of the usual five test folds
+_MIN_SIDE = 2  # clusters on each side of a holdout split; conformal sets halve the test side
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """An unfitted model and labelled rows. Methods take and return positions in ``X``.
+
+    ``clusters`` decides which rows stay together, and ``folds`` and ``holdouts`` decide how they
+    are split. No evaluation splits the table in any other way.
+    """
+
+    model: Any
+    measure: str
+    X: pd.DataFrame
+    #: Each row's index into ``classes``, or its target value.
+    y: Array
+    classes: tuple[Any, ...]
+    #: Each row's cluster, numbered from 0. Rows of one cluster, such as duplicates, are not
+    #: independent: no split separates them, and significance tests count them once.
+    clusters: Array
+    #: Each row's position in the input, of which this may be a sample.
+    positions: Array
+    seed: int
+    notes: tuple[str, ...]
+
+    @property
+    def task(self) -> Task:
+        return self.model.task
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def folds(self, count: int, repeats: int = 1) -> list[TrainTest]:
+        """Split for cross-validation, stratified in classification, ``repeats`` times over."""
+        state, labels = random_state(self.seed), self.y if self.classes else None
+        return [f for _ in range(repeats) for f in k_folds(self.clusters, count, state, labels)]
+
+    def holdouts(self, repeats: int, test_share: float = TEST_SHARE) -> list[TrainTest]:
+        """Draw independent random splits, not stratified."""
+        count = int(self.clusters.max()) + 1
+        size = int(np.clip(round(test_share * count), _MIN_SIDE, count - _MIN_SIDE))
+        return shuffle_splits(self.clusters, repeats, size, random_state(self.seed))
+
+    def stratified_order(self, rows: Array, rng: np.random.Generator) -> Array:
+        """Shuffle rows such that every prefix is a stratified sample."""
+        rows = rng.permutation(rows)
+        if not self.classes:
+            return rows
+        by_class = pd.Series(rows).groupby(self.y[rows])
+        return rows[np.argsort(by_class.cumcount() / by_class.transform("size"), kind="stable")]
+
+    def fit_size(self, rows: int) -> int:
+        """Count how many of that many training rows the model's own ``max_rows`` admits."""
+        return min(rows, self.model.max_rows or rows)
+
+    def fit_notes(self, rows: int) -> tuple[str, ...]:
+        """Say so if a fit on that many training rows uses only a sample of them."""
+        if (size := self.fit_size(rows)) == rows:
+            return ()
+        return (f"The model's own max_rows limits a fit to a sample of {size:,} training rows.",)
+
+    def fit_sample(self, train: Array) -> Array:
+        """Sample the training rows down to the model's ``max_rows``, so that it need not warn."""
+        if (size := self.fit_size(len(train))) == len(train):
+            return train
+        return self.stratified_order(train, np.random.default_rng(self.seed))[:size]
+
+    def fit(self, train: Array, reference: pd.DataFrame | None = None) -> Any:
+        """Fit a clone that knows every class. The caller reports any sampling by ``fit_notes``."""
+        train = self.fit_sample(train)
+        y = pd.Series(self.classes).to_numpy()[self.y[train]] if self.classes else self.y[train]
+        classes = self.classes or None
+        return clone(self.model).fit(self.X.iloc[train], y, classes=classes, reference=reference)
+
+    def assess(self, train: Array, test: Array) -> Assessment:
+        """Fit on the training rows and assess the test rows."""
+        return self.fit(train).assess(self.X.iloc[test], self.measure)
+
+
+def make_problem(
+    model: Any,
+    X: Any,
+    y: Any,
+    measure: str | None,
+    classes: Sequence[Any] | None,
+    seed: int,
+    *,
+    min_rows: int,
+    max_rows: int | None = None,
+) -> Problem:
+    """Validate the input, which needs ``min_rows`` distinct rows, and sample ``max_rows`` of it."""
+    model = seeded_clone(model, seed)
+    check_limit("max_rows", max_rows, min_rows)
+    frame = as_frame(X)
+    target, labels = check_target(y, model.task, classes, rows=len(frame))
+    known = tuple(pd.Index(labels).tolist())
+    measure = model.check_measure(measure, len(known))
+    positions, notes = np.arange(len(frame)), []
+    if max_rows is not None and len(frame) > max_rows:
+        notes.append(f"A random sample of {max_rows:,} of the {len(frame):,} rows was used.")
+        positions = np.sort(np.random.default_rng(seed).choice(len(frame), max_rows, replace=False))
+        frame, target = frame.iloc[positions], target[positions]
+    clusters = duplicate_clusters(frame)
+    if (distinct := int(clusters.max()) + 1) < min_rows:
+        raise InputError(
+            f"This needs at least {min_rows} different rows, not {distinct}. Add rows."
+        )
+    if distinct < len(frame):
+        notes.append(
+            f"Rows with the same features were held out together, to prevent leakage "
+            f"({counted(len(frame) - distinct, 'duplicate')})."
+        )
+    if known:
+        counts = np.bincount(target, minlength=len(known))
+        if rare := [known[code] for code in np.flatnonzero(counts < _RARE_CLASS_ROWS)]:
+            notes.append(
+                f"Classes with fewer than {_RARE_CLASS_ROWS} rows can hardly be learnt or "
+                f"checked: {listed(rare)}."
+            )
+    return Problem(model, measure, frame, target, known, clusters, positions, seed, tuple(notes))
+
+
+def seeded_clone(model: Any, seed: int) -> Any:
+    """Validate a model, and return an unfitted clone that gives the same answers in any process."""
+    if not hasattr(model, "assess"):
+        raise InputError("The model must come from make_model. 'bagging' wraps any estimator.")
+    check_count("seed", seed, 0)
+    check_limit("The model's max_rows", model.max_rows)
+    fresh = clone(model)
+    fixed = isinstance(fresh.random_state, Integral)
+    return fresh if fixed else fresh.set_params(random_state=seed)
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """Validate that the features are a non-empty table, and return them as a DataFrame."""
+    try:
+        shape = np.shape(X)
+    except ValueError as error:
+        raise InputError("The features must be a table with rows of equal length.") from error
+    if len(shape) != 2 or 0 in shape:
+        raise InputError(f"The features must be a table of rows and columns, not of shape {shape}.")
+    return X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False).infer_objects()
