@@ -4,6 +4,7 @@ from sklearn.model_selection import GroupShuffleSplit, KFold, StratifiedKFold
 
 import uqcore as uq
 from uqcore import evaluation as ev
+from uqcore.evaluation.validation.problem import make_problem
 from uqcore.evaluation.validation.splitters import k_folds, random_state
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -66,3 +67,15 @@ def test_the_smallest_table_gives_every_decision(held_out):
     splits = ev.repeated_splits(LINEAR, X, y, repeats=1, held_out=held_out, seed=2**40)
     assert 0 <= ev.abstain(splits, share=0.5).handed_over.mean <= 1
     assert ev.conformal_sets(splits).coverage.mean == 1
+
+
+@pytest.mark.parametrize("size", [3, 10, 37, 100, 500])
+def test_every_prefix_of_a_sample_is_stratified(size):
+    y = np.repeat([0, 1, 3], [70, 28, 2])
+    problem = make_problem(LINEAR, np.arange(100.0)[:, None], y, None, range(4), 0, min_rows=1)
+    sample = problem.stratified_sample(np.arange(100), size, np.random.default_rng(0))
+    assert len(set(sample)) == len(sample) == min(size, 100)
+    assert set(y[sample[:3]]) == {0, 1, 3}
+    seen = np.eye(4)[y[sample]].cumsum(axis=0)
+    expected = np.outer(np.arange(1, len(sample) + 1), [0.7, 0.28, 0, 0.02])
+    assert np.abs(seen - expected).max() < 2

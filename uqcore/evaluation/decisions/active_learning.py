@@ -197,7 +197,7 @@ def simulate_labelling(
     rng = np.random.default_rng(seed)
     splits = problem.holdouts(runs)
     size = min(len(pool) for pool, _ in splits)
-    splits = [(problem.stratified_order(pool, rng)[:size], test) for pool, test in splits]
+    splits = [(problem.stratified_sample(pool, size, rng), test) for pool, test in splits]
     first = start or min(max(_START_ROWS, len(problem.classes)), size // 2)
     if first >= size:
         raise InputError(f"The pool has {size} rows, so start with fewer than that, not {first}.")

@@ -115,7 +115,7 @@ def diagnose(
     largest = max(len(train) for train, _ in folds)
     # Beyond the model's own max_rows the curve would go flat, and the features would be blamed.
     size = problem.fit_size(largest)
-    folds = [(problem.stratified_order(train, rng)[:size], test) for train, test in folds]
+    folds = [(problem.stratified_sample(train, size, rng), test) for train, test in folds]
     sizes = np.ceil(np.outer([len(train) for train, _ in folds], _SHARES)).astype(int)
     rivals = _rivals(problem)
     jobs = []

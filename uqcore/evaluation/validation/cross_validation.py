@@ -121,7 +121,7 @@ def out_of_fold(
     size = min(problem.fit_size(largest), max_rows)
     if size < largest:
         rng = np.random.default_rng(seed)
-        splits = [(problem.stratified_order(train, rng)[:size], test) for train, test in splits]
+        splits = [(problem.stratified_sample(train, size, rng), test) for train, test in splits]
         notes += (f"Each row was assessed by a model fitted on a sample of {size:,} other rows.",)
     baselines = np.empty((2, len(problem)))
     for train, test in splits:

@@ -62,13 +62,19 @@ class Problem:
         size = int(np.clip(round(test_share * count), _MIN_SIDE, count - _MIN_SIDE))
         return shuffle_splits(self.clusters, repeats, size, random_state(self.seed))
 
-    def stratified_order(self, rows: Array, rng: np.random.Generator) -> Array:
-        """Shuffle rows such that every prefix is a stratified sample."""
+    def stratified_sample(self, rows: Array, size: int, rng: np.random.Generator) -> Array:
+        """Draw up to ``size`` of the rows, in an order whose every prefix is stratified too."""
         rows = rng.permutation(rows)
         if not self.classes:
-            return rows
-        by_class = pd.Series(rows).groupby(self.y[rows])
-        return rows[np.argsort(by_class.cumcount() / by_class.transform("size"), kind="stable")]
+            return rows[:size]
+        labels = self.y.astype(np.min_scalar_type(len(self.classes)))[rows]  # sorts faster
+        # Each row's rank within its class, as a share of the class.
+        quantile = np.empty(len(rows))
+        quantile[np.argsort(labels, kind="stable")] = np.concatenate(
+            [np.arange(count) / count for count in np.bincount(labels) if count]
+        )
+        early = np.flatnonzero(quantile <= size / len(rows))  # the rest need not be sorted
+        return rows[early[np.argsort(quantile[early], kind="stable")[:size]]]
 
     def fit_size(self, rows: int) -> int:
         """Count how many of that many training rows the model's own ``max_rows`` admits."""
@@ -84,7 +90,7 @@ class Problem:
         """Sample the training rows down to the model's ``max_rows``, so that it need not warn."""
         if (size := self.fit_size(len(train))) == len(train):
             return train
-        return self.stratified_order(train, np.random.default_rng(self.seed))[:size]
+        return self.stratified_sample(train, size, np.random.default_rng(self.seed))
 
     def fit(self, train: Array, reference: pd.DataFrame | None = None) -> Any:
         """Fit a clone that knows every class. The caller reports any sampling by ``fit_notes``."""
