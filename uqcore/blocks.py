@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from .results import Array
 
 THREADS = min(cpu_count(), 8)
-_BLOCKS_PER_THREAD = 4  # with fewer, starting a thread costs more than it saves
+BLOCKS_PER_THREAD = 4  # with fewer, starting a thread costs more than it saves
 _callers: list[None] = []  # a count that needs no lock
 
 
@@ -23,13 +23,13 @@ def _controller() -> ThreadpoolController:
 
 
 def single_threaded_blas() -> AbstractContextManager[Any]:
-    """Our matrices are small: BLAS's own threads slow them down and change their rounding."""
+    """Limit BLAS to one thread: on small matrices more are slower, and change the rounding."""
     return _controller().limit(limits=1, user_api="blas")
 
 
 @contextmanager
 def _share_of_threads() -> Iterator[int]:
-    """Callers that work at the same time, such as a server's visitors, divide the cores."""
+    """Divide the cores among concurrent callers, such as a server's visitors."""
     _callers.append(None)
     try:
         yield THREADS // len(_callers)
@@ -38,11 +38,11 @@ def _share_of_threads() -> Iterator[int]:
 
 
 def by_blocks(work: Callable[[slice], tuple[Array, ...]], count: int, size: int) -> list[Array]:
-    """Call ``work`` on slices of ``range(count)`` and join each of its results end to end."""
+    """Call ``work`` on slices of ``range(count)`` and concatenate each of its results."""
     size = max(size, 1)
     blocks = [slice(start, start + size) for start in range(0, max(count, 1), size)]
     with single_threaded_blas(), _share_of_threads() as most:
-        threads = min(most, len(blocks) // _BLOCKS_PER_THREAD)
+        threads = min(most, len(blocks) // BLOCKS_PER_THREAD)
         if threads < 2:
             parts = [work(block) for block in blocks]
         else:

@@ -4,37 +4,86 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
-from .bagging import BASE_ESTIMATORS as BASE_ESTIMATORS
-from .bagging import BootstrapClassifier
-from .base import Classifier, Ensemble, Regressor
-from .fitted import decompose_ensemble as decompose_ensemble
-from .forest import LaplaceForestClassifier, LaplaceForestRegressor
-from .gp import GPClassifier, GPRegressor
-from .linear import LinearClassifier
-from .networks import (
-    DeepEnsembleClassifier,
-    DeepEnsembleRegressor,
+from .bagging import BASE_ESTIMATORS, BootstrapClassifier
+from .base import Classifier, Regressor
+from .dropout import (
     DropConnectClassifier,
     DropConnectRegressor,
     DropoutClassifier,
     DropoutRegressor,
 )
+from .ensemble import Ensemble
+from .fitted import decompose_ensemble
+from .forest import LaplaceForestClassifier, LaplaceForestRegressor
+from .gp import GPClassifier, GPRegressor
+from .linear import LinearClassifier
+from .networks import DeepEnsembleClassifier, DeepEnsembleRegressor
 from .parzen import ParzenClassifier
+
+__all__ = [
+    "BASE_ESTIMATORS",
+    "DEFAULT_MODEL",
+    "MODELS",
+    "BootstrapClassifier",
+    "Classifier",
+    "DeepEnsembleClassifier",
+    "DeepEnsembleRegressor",
+    "DropConnectClassifier",
+    "DropConnectRegressor",
+    "DropoutClassifier",
+    "DropoutRegressor",
+    "Ensemble",
+    "Family",
+    "GPClassifier",
+    "GPRegressor",
+    "LaplaceForestClassifier",
+    "LaplaceForestRegressor",
+    "LinearClassifier",
+    "ParzenClassifier",
+    "Regressor",
+    "decompose_ensemble",
+    "make_model",
+    "models_for",
+]
 
 
 @dataclass(frozen=True)
 class Family:
-    """A line of the registry."""
+    """An entry of ``MODELS``: a model family and its estimators.
+
+    Attributes
+    ----------
+    title : str
+        The name shown to users.
+    about : str
+        What one member is.
+    misleads : str
+        Where its uncertainty should not be believed.
+    classifier : type
+        The estimator for classification.
+    regressor : type or None
+        The estimator for regression, if the family has one.
+    """
 
     title: str
-    #: What one member is.
     about: str
-    #: Where its uncertainty should not be believed.
     misleads: str
     classifier: type[Classifier]
     regressor: type[Regressor] | None = None
 
     def estimator(self, task: str) -> type[Classifier] | type[Regressor] | None:
+        """Return the family's estimator class for a task.
+
+        Parameters
+        ----------
+        task : {"classification", "regression"}
+            The kind of target.
+
+        Returns
+        -------
+        type or None
+            None if the family cannot do the task.
+        """
         return {"classification": self.classifier, "regression": self.regressor}[task]
 
 
@@ -97,15 +146,45 @@ DEFAULT_MODEL = "gp"
 
 
 def models_for(task: str) -> list[str]:
-    """The names of the families that can do a task."""
+    """List the families that can do a task.
+
+    Parameters
+    ----------
+    task : {"classification", "regression"}
+        The kind of target.
+
+    Returns
+    -------
+    list of str
+        Names in ``MODELS``.
+    """
     return [name for name, family in MODELS.items() if family.estimator(task)]
 
 
 def make_model(name: str = DEFAULT_MODEL, task: str = "classification", **settings: Any) -> Any:
-    """An unfitted model. ``settings`` are its estimator's parameters, such as ``n_members``.
+    """Create an unfitted model.
 
+    Parameters
+    ----------
+    name : str, default "gp"
+        A name in ``MODELS``.
+    task : {"classification", "regression"}, default "classification"
+        The kind of target.
+    **settings
+        Parameters of the family's estimator. All take ``n_members``, ``max_rows``, ``weighting``
+        and ``random_state``; ``help(make_model(name))`` lists the rest.
+
+    Returns
+    -------
+    Classifier or Regressor
+        A scikit-learn estimator that also has ``uncertainty``, ``assess`` and ``predict_members``.
+
+    Examples
+    --------
     >>> make_model("forest", n_members=50, random_state=1)
     LaplaceForestClassifier(n_members=50, random_state=1)
+    >>> make_model("gp", "regression", max_rows=500)
+    GPRegressor(max_rows=500)
     """
     if name not in MODELS:
         raise InputError(f"There is no model called {name!r}. Choose from {', '.join(MODELS)}.")

@@ -1,4 +1,4 @@
-"""Any scikit-learn classifier, fitted again and again on bootstrap samples (Breiman 1996)."""
+"""Any scikit-learn classifier, fitted to bootstrap samples (Breiman 1996)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +17,14 @@ from ..results import Array
 from .base import Classifier
 from .logits import class_ranks
 
+_MAX_NEIGHBOURS = 25  # k is √rows, the usual rule, capped because a query's cost grows with k
+_VARIANCE_SMOOTHING = 0.02  # or a class of one row and a one-hot column would have no variance
+# Trees in a boosted member. Each round grows one for each class, so more classes get fewer rounds.
+_BOOSTED_TREES = 40
+_BOOSTING_RATE = 0.3  # three times scikit-learn's default, to make up for the few rounds
+_LEAF_ROWS_PER_ROOT = 0.5  # × √rows: smaller leaves would memorise noise
+_PARALLEL_POINTS = 1_000  # with more points than this, the members predict in threads
+
 
 @dataclass(frozen=True)
 class BaseEstimatorChoice:
@@ -30,20 +38,18 @@ class BaseEstimatorChoice:
 BASE_ESTIMATORS: dict[str, BaseEstimatorChoice] = {
     "neighbours": BaseEstimatorChoice(
         "Nearest neighbours",
-        lambda rows, classes: KNeighborsClassifier(min(round(rows**0.5), 25)),
+        lambda rows, classes: KNeighborsClassifier(min(round(rows**0.5), _MAX_NEIGHBOURS)),
     ),
     "naive-bayes": BaseEstimatorChoice(
         "Naive Bayes",
-        # Smoothed, or a class of one row and a one-hot column would have no variance.
-        lambda rows, classes: GaussianNB(var_smoothing=0.02),
+        lambda rows, classes: GaussianNB(var_smoothing=_VARIANCE_SMOOTHING),
     ),
     "boosting": BaseEstimatorChoice(
         "Boosting",
-        # Every round grows a tree for each class, so many classes get fewer rounds.
         lambda rows, classes: GradientBoostingClassifier(
-            n_estimators=max(2, 40 // classes),
-            learning_rate=0.3,
-            min_samples_leaf=max(1, round(0.5 * rows**0.5)),
+            n_estimators=max(2, _BOOSTED_TREES // classes),
+            learning_rate=_BOOSTING_RATE,
+            min_samples_leaf=max(1, round(_LEAF_ROWS_PER_ROOT * rows**0.5)),
             max_features="sqrt",
         ),
     ),
@@ -51,13 +57,31 @@ BASE_ESTIMATORS: dict[str, BaseEstimatorChoice] = {
 
 
 class BootstrapClassifier(Classifier):
-    """A member is a copy of ``estimator`` that learnt from rows drawn with replacement.
+    """Bagging: each member is a copy of ``estimator`` fitted to a bootstrap sample.
 
     Parameters
     ----------
-    estimator : classifier or str
+    n_members : int, default 10
+        The number of bootstrap samples.
+    estimator : classifier or {"naive-bayes", "neighbours", "boosting"}, default "naive-bayes"
         Any scikit-learn classifier, or a name in ``BASE_ESTIMATORS``. It is given the encoded,
         standardised features. Without ``predict_proba``, each member casts a vote.
+    max_rows : int or None, default 5,000
+        The most rows to fit on; None for all. Given more, ``fit`` draws a random sample and gives
+        a ``SamplingWarning``.
+    weighting : {"equal", "likelihood"}, default "equal"
+        How the members are weighted; see ``member_weights``.
+    random_state : int, RandomState or None, default 0
+        Seeds the fit. The result does not depend on the order of the rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The sorted labels, in the order of the probabilities.
+    n_rows_ : int
+        The number of rows that the model was fitted on.
+    estimators_ : list of length n_members
+        The fitted copies.
     """
 
     def __init__(
@@ -89,7 +113,7 @@ class BootstrapClassifier(Classifier):
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         template = self._template(len(Z), len(np.unique(y)))
         seeded = [name for name in template.get_params() if name.split("__")[-1] == "random_state"]
-        # The members break ties by label, so they are given labels that the rows decide.
+        # The members break ties by label, so the classes are renumbered by their first rows.
         self.ranks_ = class_ranks(y, self._outputs)
         self.estimators_ = []
         for seed in rng.integers(2**31, size=self.n_members):
@@ -112,12 +136,14 @@ class BootstrapClassifier(Classifier):
             members = self.estimators_[block]
             return (np.array([member_probabilities(m, points, self._outputs) for m in members]),)
 
-        probs = by_blocks(work, self.n_members, 1 if len(Z) > 1_000 else self.n_members)[0]
+        probs = by_blocks(work, self.n_members, 1 if len(Z) > _PARALLEL_POINTS else self.n_members)[
+            0
+        ]
         return probs.take(self.ranks_, axis=2)
 
 
 def member_probabilities(member: Any, X: Any, classes: int) -> Array:
-    """(points, classes) from a classifier that may lack some class numbers, or only vote."""
+    """Return (points, classes) from a classifier that may lack some class codes, or only vote."""
     probs = np.zeros((X.shape[0], classes))
     if hasattr(member, "predict_proba"):
         probs[:, member.classes_.astype(int)] = member.predict_proba(X)

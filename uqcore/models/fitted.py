@@ -15,6 +15,7 @@ from ..results import Array, Assessment
 from ..validation import as_input_error
 from .bagging import member_probabilities
 
+# Members × points × classes at one time. Large, as each block calls every member's ``predict``.
 _BLOCK_VALUES = 1_000_000
 
 
@@ -27,14 +28,20 @@ def decompose_ensemble(
     ----------
     fitted : RandomForestClassifier, ExtraTreesClassifier or BaggingClassifier
         It may be the last step of a Pipeline.
-    X : (points, features)
+    X : array-like or DataFrame of shape (points, features)
         Whatever its ``predict`` takes.
-    measure : str
+    measure : str, default "entropy"
         A name in ``MEASURES`` that needs only members.
-    laplace : bool
+    laplace : bool, default True
         Whether a leaf with n rows, n_k of class k, predicts (n_k + 1) / (n + K). Without that,
         fully grown trees report no aleatoric uncertainty at all. With it, the result's ``mean``
         is less extreme than the ensemble's own ``predict_proba``.
+
+    Returns
+    -------
+    Assessment
+        ``total``, ``aleatoric`` and ``epistemic`` of shape (points,), in the measure's unit, and
+        the members' mean probabilities as ``mean``, of shape (points, classes).
 
     Examples
     --------
@@ -47,7 +54,7 @@ def decompose_ensemble(
         classes, members = len(ensemble.classes_), ensemble.estimators_
         subsets = getattr(ensemble, "estimators_features_", [slice(None)] * len(members))
 
-        def answer(member: Any, points: Any) -> Array:
+        def predict(member: Any, points: Any) -> Array:
             probs = member_probabilities(member, points, classes)
             if not (laplace and isinstance(member, DecisionTreeClassifier)):
                 return probs
@@ -57,7 +64,7 @@ def decompose_ensemble(
         def work(block: slice) -> tuple[Array, ...]:
             points = table[block]
             pairs = zip(members, subsets, strict=True)
-            probs = np.array([answer(member, points[:, subset]) for member, subset in pairs])
+            probs = np.array([predict(member, points[:, subset]) for member, subset in pairs])
             u = decompose(probs, measure=measure)
             return u.total, u.aleatoric, u.epistemic, probs.mean(axis=0)
 
@@ -66,7 +73,7 @@ def decompose_ensemble(
 
 
 def _unwrapped(fitted: Any, X: Any) -> tuple[Any, Any]:
-    """The ensemble at the end of any pipelines, and X as its members saw it."""
+    """Return the ensemble at the end of any pipelines, and X as its members saw it."""
     while isinstance(fitted, Pipeline):
         for _, step in fitted.steps[:-1]:
             X = X if step in (None, "passthrough") else step.transform(X)

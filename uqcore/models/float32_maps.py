@@ -5,9 +5,8 @@ from collections.abc import Callable
 from ..blocks import by_blocks
 from ..measures import MEASURES
 from ..results import Array, Uncertainty
-from .base import Ensemble, Parts
+from .ensemble import BLOCK_VALUES, Ensemble, Parts
 
-_BLOCK_VALUES = 400_000
 _MAX_BLOCK_CELLS = 5_000  # so that a map has enough blocks for two threads
 
 
@@ -28,5 +27,5 @@ def assess_cells(
     def work(block: slice) -> Parts:
         return model._reduce(members(cells[block]), measure, weights)
 
-    size = min(_BLOCK_VALUES // (len(weights) * model._outputs), _MAX_BLOCK_CELLS)
+    size = min(BLOCK_VALUES // (len(weights) * model._outputs), _MAX_BLOCK_CELLS)
     return tuple(by_blocks(work, len(cells), size))

@@ -1,4 +1,4 @@
-"""Forests whose leaves admit how few rows they hold (Shaker and Hüllermeier 2020)."""
+"""Random forests with Laplace-corrected leaves (Shaker and Hüllermeier 2020)."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,34 +7,34 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from ..blocks import THREADS, by_blocks
+from ..blocks import BLOCKS_PER_THREAD, THREADS, by_blocks
 from ..measures.entropy import entropy, split
 from ..measures.likelihood import relative_likelihood
 from ..measures.variance import label_variance
 from ..results import Array, Uncertainty
 from ..validation import as_input_error
-from .base import Classifier, Ensemble, Parts, Regressor
+from .base import Classifier, Regressor
+from .ensemble import Ensemble, Parts
 from .grid import Grid
 from .leaves import Leaves
 
 #: Measures whose total is a function of the average, and aleatoric the average of that function.
 _IMPURITY: dict[str, Callable[[Array], Array]] = {"entropy": entropy, "variance": label_variance}
-_PARALLEL_ROWS = 2_000
+_PARALLEL_ROWS = 2_000  # from here on trees are grown in threads; the result is the same
+# Candidate features at a split, as (a, b) in a + features // b: all of a narrow table, and a share
+# of a wide one. A third is the usual share in regression.
+_RANDOM_SPLIT_FEATURES = 8, 8
+_REGRESSION_FEATURES = 2, 3
+# × √rows. A regression leaf estimates a variance, so it needs several rows.
+_LEAF_ROWS_PER_ROOT = 0.25
+
+
+def _candidates(features: int, least: int, divisor: int) -> int:
+    return min(features, least + features // divisor)
 
 
 class _Forest(Ensemble):
-    """Grows the trees. ``answers_`` holds what each node of each tree would predict.
-
-    Parameters
-    ----------
-    min_samples_leaf : int, optional
-        By default leaves grow with the square root of the rows. With small leaves, trees memorise
-        noise and disagree about it, and noise is reported as epistemic.
-    max_depth : int, optional
-    splitter : "random" or "best", optional
-        By default random for classes and best for numbers. The published forest is
-        ``max_depth=10, min_samples_leaf=1, splitter="best"``.
-    """
+    """Grows the trees. ``predictions_`` holds what each node of each tree would predict."""
 
     def __init__(
         self,
@@ -75,19 +75,50 @@ class _Forest(Ensemble):
                     trees[i] = tree.fit(columns, y, counts, check_input=False).tree_
             return (trees,)
 
-        batch = len(seeds) // (4 * THREADS) if rows >= _PARALLEL_ROWS else len(seeds)
+        batch = (
+            len(seeds) // (BLOCKS_PER_THREAD * THREADS) if rows >= _PARALLEL_ROWS else len(seeds)
+        )
         with as_input_error():
             return Leaves(list(by_blocks(grow, len(seeds), batch)[0]))
 
     def _members(self, Z: Array) -> Array:
-        return self.answers_.take(self.leaves_.of(Z), axis=0)
+        return self.predictions_.take(self.leaves_.of(Z), axis=0)
 
     leaves_: Leaves
-    answers_: Array
+    predictions_: Array
 
 
 class LaplaceForestClassifier(Classifier, _Forest):
-    """A leaf with n rows, n_k of class k, predicts (n_k + 1) / (n + K)."""
+    """A forest in which a leaf with n rows, n_k of class k, predicts (n_k + 1) / (n + K).
+
+    The published forest is ``max_depth=10, min_samples_leaf=1, splitter="best"``.
+
+    Parameters
+    ----------
+    n_members : int, default 100
+        The number of trees, each grown on a bootstrap sample.
+    min_samples_leaf : int, optional
+        The fewest rows in a leaf. By default a node with fewer than √rows rows is not split.
+        With small leaves, trees memorise noise and disagree about it, so noise counts as epistemic.
+    max_depth : int, optional
+        The greatest depth of a tree. Unlimited by default.
+    splitter : {"random", "best"}, optional
+        How a split's threshold is chosen; by default ``"random"``.
+    max_rows : int or None, default 50,000
+        The most rows to fit on; None for all. Given more, ``fit`` draws a random sample and gives
+        a ``SamplingWarning``.
+    weighting : {"equal", "likelihood"}, default "equal"
+        How the members are weighted; see ``member_weights``.
+    random_state : int, RandomState or None, default 0
+        Seeds the fit. The result does not depend on the order of the rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The sorted labels, in the order of the probabilities.
+    n_rows_ : int
+        The number of rows that the model was fitted on.
+    """
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         rows, features = Z.shape
@@ -98,12 +129,14 @@ class LaplaceForestClassifier(Classifier, _Forest):
             np.eye(self._outputs)[y],
             rng,
             splitter=splitter,
-            # Not a least leaf size: one random cut near an edge would then end the whole branch.
+            # Not min_samples_leaf: one random split near an edge would then end the whole branch.
             min_samples_split=max(2, round(rows**0.5)),
-            max_features="sqrt" if splitter == "best" else min(features, 8 + features // 8),
+            max_features="sqrt"
+            if splitter == "best"
+            else _candidates(features, *_RANDOM_SPLIT_FEATURES),
         )
         self.counts_ = np.rint(self.leaves_.values() * self.leaves_.sizes()[:, None])
-        self.answers_ = (self.counts_ + 1) / (self.leaves_.sizes()[:, None] + self._outputs)
+        self.predictions_ = (self.counts_ + 1) / (self.leaves_.sizes()[:, None] + self._outputs)
 
     def _assess(self, Z: Array, measure: str, weights: Array) -> Parts:
         if measure not in _IMPURITY:
@@ -118,13 +151,13 @@ class LaplaceForestClassifier(Classifier, _Forest):
         )
 
     def _relative_likelihood(self, Z: Array) -> Uncertainty:
-        """Each tree splits the uncertainty by its leaf's counts, and the forest averages."""
+        """Split the uncertainty by each leaf's counts, and average over the trees."""
         u = relative_likelihood(*self.counts_.T)
         table = np.column_stack([u.total, u.aleatoric, u.epistemic])
         return Uncertainty(*self.leaves_.average_at(Z, table, self.member_weights()).T)
 
     def _table(self, measure: str) -> Array:
-        return np.column_stack([self.answers_, _IMPURITY[measure](self.answers_)])
+        return np.column_stack([self.predictions_, _IMPURITY[measure](self.predictions_)])
 
     def _from_sums(self, sums: Array, measure: str) -> Parts:
         mean = np.ascontiguousarray(sums[:, :-1])
@@ -133,7 +166,34 @@ class LaplaceForestClassifier(Classifier, _Forest):
 
 
 class LaplaceForestRegressor(Regressor, _Forest):
-    """A leaf predicts the mean and variance of its rows; a small prior keeps that above zero."""
+    """A forest in which a leaf predicts the mean and the variance of its rows.
+
+    Parameters
+    ----------
+    n_members : int, default 100
+        The number of trees, each grown on a bootstrap sample.
+    min_samples_leaf : int, optional
+        The fewest rows in a leaf. By default √rows / 4.
+        With small leaves, trees memorise noise and disagree about it, so noise counts as epistemic.
+    max_depth : int, optional
+        The greatest depth of a tree. Unlimited by default.
+    splitter : {"random", "best"}, optional
+        How a split's threshold is chosen; by default ``"best"``.
+    max_rows : int or None, default 50,000
+        The most rows to fit on; None for all. Given more, ``fit`` draws a random sample and gives
+        a ``SamplingWarning``.
+    weighting : {"equal", "likelihood"}, default "equal"
+        How the members are weighted; see ``member_weights``.
+    random_state : int, RandomState or None, default 0
+        Seeds the fit. The result does not depend on the order of the rows.
+
+    Attributes
+    ----------
+    centre_, scale_ : float
+        The target's mean and standard deviation, in its own unit.
+    n_rows_ : int
+        The number of rows that the model was fitted on.
+    """
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         rows, features = Z.shape
@@ -142,10 +202,11 @@ class LaplaceForestRegressor(Regressor, _Forest):
             y,
             rng,
             splitter=self.splitter or "best",
-            min_samples_leaf=max(1, round(rows**0.5 / 4)),
-            max_features=min(features, 2 + features // 3),
+            min_samples_leaf=max(1, round(_LEAF_ROWS_PER_ROOT * rows**0.5)),
+            max_features=_candidates(features, *_REGRESSION_FEATURES),
         )
         size = self.leaves_.sizes()
         squares = size * np.maximum(self.leaves_.impurities(), 0)
-        variance = (squares + len(y) ** -0.5) / size
-        self.answers_ = np.column_stack([self.leaves_.values()[:, 0], variance])
+        prior_squares = len(y) ** -0.5  # keeps a leaf of equal targets from having no variance
+        variance = (squares + prior_squares) / size
+        self.predictions_ = np.column_stack([self.leaves_.values()[:, 0], variance])

@@ -1,4 +1,4 @@
-"""The leaves of many trees under one numbering, and quick averages over them."""
+"""The leaves of many trees under one numbering, and fast averages over them."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from ..blocks import by_blocks
 from ..results import Array
 from .grid import Grid
 
-_BLOCK_ROWS = 4_096
+_BLOCK_ROWS = 4_096  # points that pass through all the trees together
 
 
 class Leaves:

@@ -18,19 +18,27 @@ Loss = Callable[[Array, Array], tuple[Array, Array]]
 Masks = Callable[[Sequence[Array]], list[Array]]
 
 BATCH_ROWS = 64
+# Adam's peak rate: high, as a fit has only a few hundred steps. The rate rises linearly during the
+# warm-up, and falls linearly to zero over the second half of the steps.
 LEARNING_RATE = 0.02
-_MIN_VARIANCE = 1e-4
-_WARM_UP = 40
-_CHECKS = 20
-_SLACK = 0.01  # in held-out loss: a later step has to be this much worse to be given up
+_WARM_UP_STEPS = 40
+# Adam's 1 - β₁ and 1 - β₂. The second moment averages over about 100 steps, to suit short fits.
+_MOMENT_1_RATE, _MOMENT_2_RATE = 0.1, 0.01
+_ADAM_EPSILON = 1e-6
+_OUTPUT_SCALE = 0.1  # shrinks the initial output layer, so that predictions start near uniform
+_MIN_VARIANCE = 1e-4  # of the target's variance, so that the Gaussian loss is bounded below
+# Early stopping evaluates the validation loss this often, spaced quadratically so that early steps
+# are sampled densely. It keeps the last step whose loss is within the tolerance of the best.
+_VALIDATIONS = 20
+_VALIDATION_TOLERANCE = 0.01  # nats
 
 
 def cross_entropy(logits: Array, y: Array) -> tuple[Array, Array]:
     shifted = logits - logits.max(axis=1, keepdims=True)
     odds = np.exp(shifted)
     total = odds.sum(axis=1)
-    truth = y[:, None] == np.arange(logits.shape[1])[:, None]
-    return np.log(total) - (shifted * truth).sum(axis=1), odds / total[:, None] - truth
+    one_hot = y[:, None] == np.arange(logits.shape[1])[:, None]
+    return np.log(total) - (shifted * one_hot).sum(axis=1), odds / total[:, None] - one_hot
 
 
 def mean_and_variance(outputs: Array) -> tuple[Array, Array]:
@@ -40,9 +48,9 @@ def mean_and_variance(outputs: Array) -> tuple[Array, Array]:
 
 def gaussian(outputs: Array, y: Array) -> tuple[Array, Array]:
     mean, variance = mean_and_variance(outputs)
-    pull = (mean - y) / variance
-    widen = (1 / variance - pull**2) / 2 * expit(outputs[:, 1])
-    return (np.log(variance) + pull * (mean - y)) / 2, np.stack([pull, widen], axis=1)
+    by_mean = (mean - y) / variance
+    by_variance = (1 / variance - by_mean**2) / 2 * expit(outputs[:, 1])
+    return (np.log(variance) + by_mean * (mean - y)) / 2, np.stack([by_mean, by_variance], axis=1)
 
 
 def with_ones(Z: Array) -> Array:
@@ -67,13 +75,13 @@ def gradients(layers: Sequence[Array], inputs: Array, y: Array, loss: Loss) -> l
     """The gradient of each network's mean loss in each layer, by backpropagation."""
     *activations, outputs = forward(layers, inputs)
     error = loss(outputs, y)[1] / y.shape[1]
-    slopes = []
+    by_layer = []
     for layer, below in zip(layers[::-1], activations[::-1], strict=True):
-        slopes.append(error @ below.mT)
+        by_layer.append(error @ below.mT)
         if below is not inputs:
             error = layer[..., :-1].mT @ error
             error *= below[:, :-1] > 0
-    return slopes[::-1]
+    return by_layer[::-1]
 
 
 def train(
@@ -85,54 +93,56 @@ def train(
     widths: Sequence[int],
     steps: int,
     penalty: float,
-    held_out: int,
+    validation_rows: int,
     masks: Masks | None,
     rng: np.random.Generator,
 ) -> tuple[list[Array], Array]:
-    """Adam on the loss plus a Gaussian prior, in float32: the layers, and the steps they are from.
+    """Minimise the loss plus a Gaussian prior with Adam, in float32.
 
-    Each network sets aside its own ``held_out`` rows and returns to the step that suited them best.
-    ``masks`` draws the factors of one step, for groups of rows that share a single network.
+    Each network holds out its own ``validation_rows`` rows for early stopping. ``masks`` draws the
+    factors of one step, for groups of rows that share a single network. Returns the layers, and
+    for each network the step that they are from.
     """
     shapes = [(out, inputs + 1) for inputs, out in pairwise([Z.shape[1], *widths])]
+    # He initialisation; the prior has the same standard deviations.
     spread = np.concatenate([np.full(a * b, (2 / b) ** 0.5, np.float32) for a, b in shapes])
     weights = spread * rng.standard_normal((networks, len(spread)), np.float32)
-    slope, speed, energy = (np.zeros_like(weights) for _ in range(3))
-    layers, slopes = _as_layers(weights, shapes), _as_layers(slope, shapes)
-    layers[-1] *= 0.1  # start near ignorance
+    gradient, moment_1, moment_2 = (np.zeros_like(weights) for _ in range(3))
+    layers, by_layer = _as_layers(weights, shapes), _as_layers(gradient, shapes)
+    layers[-1] *= _OUTPUT_SCALE
 
-    # Drawn towards zero, an ensemble's networks would all end up as the same function.
+    # An anchored prior: decayed towards zero, an ensemble would collapse into one function.
     anchor = 0 if masks else weights.copy()
 
     inputs = with_ones(Z)
-    turns = np.arange(len(Z)) + held_out * np.arange(networks)[:, None]
-    checked, learnt = np.split(turns % len(Z), [held_out], axis=1)
-    decay = penalty / (learnt.shape[1] * spread**2)
+    rotated = np.arange(len(Z)) + validation_rows * np.arange(networks)[:, None]
+    validation, training = np.split(rotated % len(Z), [validation_rows], axis=1)
+    decay = penalty / (training.shape[1] * spread**2)
     best, lowest, ends = weights.copy(), np.full(networks, np.inf), np.full(networks, steps)
-    checks = set(np.ceil(steps * np.linspace(0, 1, _CHECKS + 1) ** 2))
-    queue = learnt[:, :0]
+    checks = set(np.ceil(steps * np.linspace(0, 1, _VALIDATIONS + 1) ** 2))
+    queue = training[:, :0]
     for step in range(1, steps + 1):
         while queue.shape[1] < BATCH_ROWS:
-            queue = np.hstack([queue, rng.permuted(learnt, axis=1)])
+            queue = np.hstack([queue, rng.permuted(training, axis=1)])
         rows, queue = queue[:, :BATCH_ROWS], queue[:, BATCH_ROWS:]
-        for total, part in zip(
-            slopes, batch_gradients(layers, inputs, y, rows, loss, masks), strict=True
-        ):
+        parts = batch_gradients(layers, inputs, y, rows, loss, masks)
+        for total, part in zip(by_layer, parts, strict=True):
             total[:] = part
-        slope += decay * (weights - anchor)
-        slope += 1e-12  # a dead unit would decay into subnormal numbers, which are very slow
-        speed += 0.1 * (slope - speed)
-        energy += 0.01 * (slope * slope - energy)
-        rate = LEARNING_RATE * min(step / _WARM_UP, 1, 2 * (1 - (step - 1) / steps))
-        rate *= (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        weights -= rate * speed / (np.sqrt(energy) + 1e-6)
-        if held_out and step in checks:
-            outputs = forward(layers, inputs[checked].mT)[-1]
-            score = loss(outputs, y[checked])[0].mean(axis=1)
+        gradient += decay * (weights - anchor)
+        gradient += 1e-12  # a dead unit would decay into subnormal numbers, which are very slow
+        moment_1 += _MOMENT_1_RATE * (gradient - moment_1)
+        moment_2 += _MOMENT_2_RATE * (gradient * gradient - moment_2)
+        rate = LEARNING_RATE * min(step / _WARM_UP_STEPS, 1, 2 * (1 - (step - 1) / steps))
+        rate *= (1 - (1 - _MOMENT_2_RATE) ** step) ** 0.5 / (1 - (1 - _MOMENT_1_RATE) ** step)
+        weights -= rate * moment_1 / (np.sqrt(moment_2) + _ADAM_EPSILON)
+        if validation_rows and step in checks:
+            outputs = forward(layers, inputs[validation].mT)[-1]
+            score = loss(outputs, y[validation])[0].mean(axis=1)
             lowest = np.minimum(lowest, score)
-            good = score <= lowest + _SLACK
+            good = score <= lowest + _VALIDATION_TOLERANCE
             best[good], ends[good] = weights[good], step
-    return [layer.copy() for layer in _as_layers(best if held_out else weights, shapes)], ends
+    final = best if validation_rows else weights
+    return [layer.copy() for layer in _as_layers(final, shapes)], ends
 
 
 def batch_gradients(
@@ -144,8 +154,8 @@ def batch_gradients(
     factors = masks(layers)
     rows = rows.reshape(len(factors[-1]), -1)
     masked = [layer * factor for layer, factor in zip(layers, factors, strict=True)]
-    slopes = gradients(masked, inputs[rows].mT, y[rows], loss)
-    return [(s * f).mean(axis=0, keepdims=True) for s, f in zip(slopes, factors, strict=True)]
+    by_layer = gradients(masked, inputs[rows].mT, y[rows], loss)
+    return [(s * f).mean(axis=0, keepdims=True) for s, f in zip(by_layer, factors, strict=True)]
 
 
 def _as_layers(weights: Array, shapes: list[tuple[int, int]]) -> list[Array]:

@@ -18,7 +18,24 @@ PROBE = np.random.default_rng(0).normal(size=(40, 2))
 
 
 def small(name, task="classification", **settings):
-    return uq.make_model(name, task, n_members=8, **settings)
+    """Few members and, for networks, a short training: the contract depends on neither."""
+    model = uq.make_model(name, task, n_members=8, **settings)
+    return model.set_params(steps=80) if "steps" in model.get_params() else model
+
+
+def scikit_learn_checks():
+    for task in ("classification", "regression"):
+        for name in models_for(task):
+            variants = [(name, small(name, task), ())]
+            if "steps" in small(name, task).get_params():
+                full = uq.make_model(name, task, n_members=8)
+                variants.append((f"{name}-fully-trained", full, pytest.mark.study))
+            for label, model, marks in variants:
+                for estimator, check in estimator_checks_generator(model):
+                    title = check.func.__name__
+                    if title != "check_array_api_input":  # it only runs in SciPy's array-API mode
+                        case = f"{label}-{task}-{title}"
+                        yield pytest.param(estimator, check, id=case, marks=marks)
 
 
 def same(a, b, tolerance=1e-5):
@@ -26,16 +43,7 @@ def same(a, b, tolerance=1e-5):
         np.testing.assert_allclose(getattr(a, kind), getattr(b, kind), atol=tolerance)
 
 
-@pytest.mark.parametrize(
-    ("estimator", "check"),
-    [
-        pytest.param(estimator, check, id=f"{name}-{task}-{check.func.__name__}")
-        for task in ("classification", "regression")
-        for name in models_for(task)
-        for estimator, check in estimator_checks_generator(small(name, task))
-        if check.func.__name__ != "check_array_api_input"  # it only runs in SciPy's array-API mode
-    ],
-)
+@pytest.mark.parametrize(("estimator", "check"), list(scikit_learn_checks()))
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -88,7 +96,7 @@ class TestClassifier:
         pipeline = make_pipeline(StandardScaler(), small(name))
         assert cross_val_score(pipeline, MOONS.X, MOONS.y, cv=3).mean() > 0.75
 
-    def test_categories_dates_and_gaps(self, name):
+    def test_categories_dates_and_missing_values(self, name):
         rng = np.random.default_rng(0)
         X = pd.DataFrame(
             {

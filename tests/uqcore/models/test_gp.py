@@ -23,7 +23,17 @@ def fitted(world, rows, seed, columns=slice(None)):
     return uq.make_model(task=world.task).fit(data.X.iloc[:, columns], data.y)
 
 
-@pytest.mark.parametrize("name", ["gaussians", "moons", "rings", "xor", "gap", "three", "five"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "moons",
+        "three",
+        *(
+            pytest.param(name, marks=pytest.mark.study)
+            for name in ("gaussians", "rings", "xor", "gap", "five")
+        ),
+    ],
+)
 def test_overlapping_worlds(name):
     world = uq.WORLDS[name]
     new = world.sample(1500, seed=99).X
@@ -125,9 +135,9 @@ def test_latent_agrees_with_an_exact_gaussian_process():
         ConstantKernel(1.5**2) * RBF(latent.lengths), alpha=0.1, optimizer=None
     ).fit(Z, y)
     gradients = []
-    latent._climb = lambda gradient, step: gradients.append(gradient)
-    latent.span(Z, most=40)
-    latent.look_at(Z)
+    latent._adam_step = lambda gradient, step: gradients.append(gradient)
+    latent.select_basis(Z, most=40)
+    latent.set_rows(Z)
     mean, variance = latent.infer(np.full((1, 40), 10.0), 10 * y[None], step=1)
     expected_mean, deviation = exact.predict(Z, return_std=True)
     np.testing.assert_allclose(mean[0], expected_mean, atol=1e-4)

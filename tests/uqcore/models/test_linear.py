@@ -7,7 +7,6 @@ from sklearn.linear_model import LogisticRegression
 
 import uqcore as uq
 from uqcore.blocks import single_threaded_blas
-from uqcore.models import linear
 
 MOONS = uq.WORLDS["moons"].sample(100)
 PROBE = 2 * np.random.default_rng(0).normal(size=(6, 2))
@@ -107,11 +106,10 @@ def test_members_surround_the_weights_that_scikit_learn_finds():
 
 
 @pytest.mark.parametrize("world, exact", [("three", True), ("moons", True), ("moons", False)])
-def test_the_draws_have_the_covariance_of_the_laplace_posterior(world, exact, monkeypatch):
-    if not exact:  # with two classes the Kronecker product loses nothing
-        monkeypatch.setattr(linear, "_EXACT_WEIGHTS", 0)
+def test_the_draws_have_the_covariance_of_the_laplace_posterior(world, exact):
+    limit = None if exact else 0  # with two classes the Kronecker product loses nothing
     data = uq.WORLDS[world].sample(60)
-    model = uq.make_model("linear", n_members=40_000).fit(data.X, data.y)
+    model = uq.make_model("linear", n_members=40_000, max_exact_weights=limit).fit(data.X, data.y)
     A, classes = design(model, data.X), len(data.classes)
     probs = softmax(A @ model.weights_.mean(axis=0).T, axis=1)
     precision = np.eye(3 * classes) + sum(

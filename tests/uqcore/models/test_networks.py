@@ -44,11 +44,12 @@ def test_gradients_match_finite_differences(name, loss):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_held_out_loss_is_close_to_that_of_scikit_learn():
+@pytest.mark.parametrize("count", [2, pytest.param(10, marks=pytest.mark.study)])
+def test_held_out_loss_is_close_to_that_of_scikit_learn(count):
     test = uq.WORLDS["moons"].sample(3_000, seed=1)
     scaler = StandardScaler().fit(MOONS.X)
     Z, Z_test = scaler.transform(MOONS.X), scaler.transform(test.X)
-    peers = [MLPClassifier((32, 32), random_state=seed).fit(Z, MOONS.y) for seed in range(10)]
+    peers = [MLPClassifier((32, 32), random_state=seed).fit(Z, MOONS.y) for seed in range(count)]
     theirs = log_loss(test.y, np.mean([peer.predict_proba(Z_test) for peer in peers], axis=0))
     for name in NETWORKS:
         ours = log_loss(test.y, uq.make_model(name).fit(MOONS.X, MOONS.y).predict_proba(test.X))

@@ -6,60 +6,102 @@ import numpy as np
 
 from ...blocks import by_blocks
 from ...results import Array
-from ..base import Classifier, Ensemble, Parts, Regressor
+from ...validation import check_count, check_limit
+from ..base import Classifier, Regressor
+from ..ensemble import Ensemble, Parts
 from ..grid import Grid
 from .inference import infer
 from .kernel import Coverage
 from .latent import Latent, Prior
-from .sites import class_sites, number_sites
-from .softmax import answers, entropy_summary
+from .sites import Likelihood, class_sites, regression_sites
+from .softmax import entropy_summary, to_probabilities
 
-_BLOCK_VALUES = 300_000
+_BLOCK_VALUES = 300_000  # members × points × classes held in memory at one time
+_MIN_BLOCK_POINTS = 64
+
+# In log-odds. The amplitude can grow large, for classes that are cleanly separable.
+_LOGIT_PRIOR = Prior(amplitude=4, limits=(1, 40), offset=2, tolerance=0.005)
+# In standard deviations of the target. The basis may leave out very little, since what it leaves
+# out would be taken for noise.
+_MEAN_PRIOR = Prior(amplitude=1, limits=(0.1, 30), offset=1, tolerance=1e-5)
+# In log variance. The offset carries the noise level, which may be far below the target's variance.
+_NOISE_PRIOR = Prior(amplitude=1, limits=(0.05, 2), offset=3, tolerance=0.001, length=0.5)
+
+# Far from all rows the logits gain a standard deviation that must outweigh any trend, so it is a
+# multiple of the amplitude. The floor makes members all but certain, in opposite directions, so
+# that the uncertainty there is epistemic even where the fitted function is flat.
+_FAR_STD_PER_AMPLITUDE = 1.5
+_MIN_FAR_STD = 12
+# Far from all rows a regression's mean regains its prior variance, of amplitude and offset.
+_FAR_MEAN_VARIANCE = _MEAN_PRIOR.amplitude**2 + _MEAN_PRIOR.offset**2
+# The log noise variance is capped this far above its highest value at a training row. Where noise
+# is unknown, a log-normal's tail would otherwise dwarf the target's whole variance.
+_LOG_NOISE_MARGIN = 1
 
 
-def _joined(draws: list[Array]) -> Array:
+def _concatenated(draws: list[Array]) -> Array:
     return np.concatenate(draws) if len(draws) > 1 else draws[0]  # one alone needs no copy
 
 
 class _GP(Ensemble):
-    """The amplitude, and a length scale for each feature, are learnt from the evidence."""
+    """The amplitude, and a length scale for each feature, maximise the evidence lower bound."""
 
     latents_: list[Latent]
     coverage_: Coverage
     #: For each latent, the variance that it gains where there are no rows.
-    ignorance_: list[float]
+    far_variances_: list[float]
 
     def __init__(
         self,
         n_members: int = 100,
         *,
+        tuning_rows: int | None = 2_000,
+        short_tuning_rows: int = 600,
         max_rows: int | None = 20_000,
         weighting: str = "equal",
         random_state: Any = 0,
     ) -> None:
         self.n_members = n_members
+        self.tuning_rows = tuning_rows
+        self.short_tuning_rows = short_tuning_rows
         self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 
-    def _answers(self, draws: Array) -> Array:
+    def _infer(
+        self, Z: Array, y: Array, priors: list[Prior], functions: int, likelihood: Likelihood
+    ) -> None:
+        check_limit("tuning_rows", self.tuning_rows)
+        check_count("short_tuning_rows", self.short_tuning_rows, 0)
+        self.coverage_ = Coverage(Z)
+        self.latents_ = infer(
+            Z,
+            y,
+            priors,
+            functions,
+            likelihood,
+            tuning_rows=self.tuning_rows,
+            short_tuning_rows=self.short_tuning_rows,
+        )
+
+    def _predictions(self, draws: Array) -> Array:
         raise NotImplementedError
 
     def _summary(self, draws: Array, measure: str, weights: Array) -> Parts:
-        return self._reduce(self._answers(draws), measure, weights)
+        return self._reduce(self._predictions(draws), measure, weights)
 
     def _draws_at(self, Z: Array) -> Array:
         """The members' functions, as (functions, members, points)."""
         emptiness = self.coverage_.at(Z)
-        pairs = zip(self.latents_, self.ignorance_, strict=True)
-        return _joined([latent.sample(Z, emptiness * most) for latent, most in pairs])
+        pairs = zip(self.latents_, self.far_variances_, strict=True)
+        return _concatenated([latent.sample(Z, emptiness * variance) for latent, variance in pairs])
 
     def _members(self, Z: Array) -> Array:
-        return self._answers(self._draws_at(Z))
+        return self._predictions(self._draws_at(Z))
 
     @property
     def _block(self) -> int:
-        return max(_BLOCK_VALUES // (self.n_members * self._outputs), 64)
+        return max(_BLOCK_VALUES // (self.n_members * self._outputs), _MIN_BLOCK_POINTS)
 
     def _assess(self, Z: Array, measure: str, weights: Array) -> Parts:
         def work(block: slice) -> Parts:
@@ -69,30 +111,57 @@ class _GP(Ensemble):
 
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
         emptiness = self.coverage_.on(grid)
-        pairs = zip(self.latents_, self.ignorance_, strict=True)
-        samplers = [latent.on_grid(grid, emptiness * most) for latent, most in pairs]
+        pairs = zip(self.latents_, self.far_variances_, strict=True)
+        samplers = [latent.on_grid(grid, emptiness * variance) for latent, variance in pairs]
 
         def work(rows: slice) -> Parts:
-            return self._summary(_joined([sample(rows) for sample in samplers]), measure, weights)
+            return self._summary(
+                _concatenated([sample(rows) for sample in samplers]), measure, weights
+            )
 
         return tuple(by_blocks(work, grid.shape[0], self._block // grid.shape[1]))
 
 
 class GPClassifier(Classifier, _GP):
-    """Gaussian-process classification with a softmax likelihood, for any number of classes."""
+    """Sparse Gaussian-process classification with an RBF kernel and a softmax likelihood.
+
+    Parameters
+    ----------
+    n_members : int, default 100
+        The number of functions drawn from the posterior, in antithetic pairs.
+    tuning_rows : int or None, default 2,000
+        The size of the random sample on which the kernel's amplitude and length scales are tuned;
+        None for all rows. The posterior always uses all ``n_rows_`` rows.
+    short_tuning_rows : int, default 600
+        With at most this many rows and at most two encoded features, the kernel is tuned for half
+        as many iterations, which keeps painting responsive. 0 switches this off.
+    max_rows : int or None, default 20,000
+        The most rows to fit on; None for all. Given more, ``fit`` draws a random sample and gives
+        a ``SamplingWarning``.
+    weighting : {"equal", "likelihood"}, default "equal"
+        How the members are weighted; see ``member_weights``.
+    random_state : int, RandomState or None, default 0
+        Seeds the fit. The result does not depend on the order of the rows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The sorted labels, in the order of the probabilities.
+    n_rows_ : int
+        The number of rows that the model was fitted on.
+    """
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         functions = 1 if self._outputs == 2 else self._outputs
-        prior = Prior(amplitude=4, limits=(1, 40), offset=2, tolerance=0.005)
-        self.coverage_ = Coverage(Z)
-        self.latents_ = infer(Z, y, [prior], functions, class_sites)
+        self._infer(Z, y, [_LOGIT_PRIOR], functions, class_sites)
         # Several functions become logits such that two classes' log-odds keep their variance.
         mean, spread = (1, 1) if functions == 1 else (0.5, 0.5**0.5)
         self.latents_[0].draw(self.n_members, rng, mean, spread)
-        self.ignorance_ = [max(12, 1.5 * self.latents_[0].amplitude) ** 2]  # outweighs any trend
+        far_std = max(_MIN_FAR_STD, _FAR_STD_PER_AMPLITUDE * self.latents_[0].amplitude)
+        self.far_variances_ = [far_std**2]
 
-    def _answers(self, draws: Array) -> Array:
-        return answers(draws)
+    def _predictions(self, draws: Array) -> Array:
+        return to_probabilities(draws)
 
     def _summary(self, draws: Array, measure: str, weights: Array) -> Parts:
         if measure == "entropy":
@@ -101,18 +170,41 @@ class GPClassifier(Classifier, _GP):
 
 
 class GPRegressor(Regressor, _GP):
-    """Two Gaussian processes: one for the mean, one for the logarithm of the noise variance."""
+    """Heteroscedastic regression: one Gaussian process for the mean, one for the log noise.
+
+    Parameters
+    ----------
+    n_members : int, default 100
+        The number of functions drawn from the posterior, in antithetic pairs.
+    tuning_rows : int or None, default 2,000
+        The size of the random sample on which the kernel's amplitude and length scales are tuned;
+        None for all rows. The posterior always uses all ``n_rows_`` rows.
+    short_tuning_rows : int, default 600
+        With at most this many rows and at most two encoded features, the kernel is tuned for half
+        as many iterations, which keeps painting responsive. 0 switches this off.
+    max_rows : int or None, default 20,000
+        The most rows to fit on; None for all. Given more, ``fit`` draws a random sample and gives
+        a ``SamplingWarning``.
+    weighting : {"equal", "likelihood"}, default "equal"
+        How the members are weighted; see ``member_weights``.
+    random_state : int, RandomState or None, default 0
+        Seeds the fit. The result does not depend on the order of the rows.
+
+    Attributes
+    ----------
+    centre_, scale_ : float
+        The target's mean and standard deviation, in its own unit.
+    n_rows_ : int
+        The number of rows that the model was fitted on.
+    """
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
-        mean = Prior(amplitude=1, limits=(0.1, 30), offset=1, tolerance=1e-5)
-        noise = Prior(amplitude=1, limits=(0.05, 2), offset=3, tolerance=0.001, length=0.5)
-        self.coverage_ = Coverage(Z)
-        self.latents_ = infer(Z, y, [mean, noise], 1, number_sites)
-        self.loudest_ = float(max(self.latents_[1].beliefs()[0].max() + 1, 0))
+        self._infer(Z, y, [_MEAN_PRIOR, _NOISE_PRIOR], 1, regression_sites)
+        log_noise, _ = self.latents_[1].marginals()
+        self.max_log_noise_ = float(max(log_noise.max() + _LOG_NOISE_MARGIN, 0))
         for latent in self.latents_:
             latent.draw(self.n_members, rng)
-        self.ignorance_ = [2, 0]  # the mean's prior variance: of its amplitude, and of its offset
+        self.far_variances_ = [_FAR_MEAN_VARIANCE, 0]
 
-    def _answers(self, draws: Array) -> Array:
-        # Where noise is unknown, a log-normal's tail would dwarf the target's whole variance.
-        return np.stack([draws[0], np.exp(np.minimum(draws[1], self.loudest_))], axis=-1)
+    def _predictions(self, draws: Array) -> Array:
+        return np.stack([draws[0], np.exp(np.minimum(draws[1], self.max_log_noise_))], axis=-1)

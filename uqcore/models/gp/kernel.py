@@ -1,4 +1,4 @@
-"""The RBF kernel, a small basis that spans it, and how well rows cover a place."""
+"""The RBF kernel, its inducing rows, and how well the training rows cover a point."""
 
 import numpy as np
 from scipy.linalg import lapack
@@ -6,10 +6,25 @@ from scipy.linalg import lapack
 from ...results import Array
 from ..grid import Grid
 
+_MIN_EXPONENT = -200  # underflow in ``exp`` is slow
+
+# Coverage is a kernel density estimate on a random sample of the rows, its anchors, whose counts
+# are scaled up to all rows. The sample bounds the cost of a prediction.
 _ANCHORS = 2_048
-_ANCHOR_BLOCK = 256
-_EMPTY = 0.4  # rows nearby below which a place begins to count as empty
+_ANCHOR_BLOCK = 256  # summed at one time; the first block also supplies the neighbour distances
+# The bandwidth lets 19 rows in 20 be covered by their nearest neighbour alone: at 1.2 bandwidths
+# a row counts 0.49, just over _EMPTY. The distance is capped, so that the bandwidth of a few
+# scattered rows does not cover the space between them.
+_NEIGHBOUR_QUANTILE, _NEIGHBOUR_BANDWIDTHS = 0.95, 1.2
+_MAX_DISTANCE_PER_FEATURE = 0.5
+# The least bandwidth is this × rows^exponent, so that dense data leave no holes between rows. The
+# exponent is that of Scott's rule in a plane; on a line the window narrows faster.
+_MIN_BANDWIDTH = 0.6
+_LINE_EXPONENT, _PLANE_EXPONENT = -1 / 4, -1 / 6
+_EMPTY = 0.4  # rows nearby below which a point begins to count as uncovered
 _COVERED = 16.0  # in units of _EMPTY: beyond this, more rows make no difference
+# Emptiness is divided by (1 + factor × count^power)², which makes its rise gradual.
+_TAPER_FACTOR, _TAPER_POWER = 6, 0.25
 
 
 def log_rbf(points: Array, centres: Array) -> Array:
@@ -25,7 +40,7 @@ def log_rbf(points: Array, centres: Array) -> Array:
 
 def rbf(points: Array, centres: Array) -> Array:
     exponent = log_rbf(points, centres)
-    return np.exp(np.maximum(exponent, -200, out=exponent), out=exponent)  # underflow is slow
+    return np.exp(np.maximum(exponent, _MIN_EXPONENT, out=exponent), out=exponent)
 
 
 def rbf_factors(grid: Grid, centres: Array, lengths: Array | float) -> tuple[Array, Array]:
@@ -37,7 +52,7 @@ def rbf_factors(grid: Grid, centres: Array, lengths: Array | float) -> tuple[Arr
 
 
 def inducing_rows(points: Array, most: int, tolerance: float) -> tuple[Array, Array]:
-    """The rows that span the kernel, by pivoted Cholesky, and the matrix that whitens them.
+    """Choose inducing rows by pivoted Cholesky; return them and their whitening matrix.
 
     With it, Φ(x) = k(x, rows) @ whitener gives k(x, x') ≈ Φ(x) · Φ(x').
     """
@@ -60,20 +75,21 @@ class Coverage:
         closeness = log_rbf(rows[:_ANCHOR_BLOCK], rows)
         np.fill_diagonal(closeness, -np.inf)
         nearest = np.sqrt(np.abs(2 * closeness.max(axis=1))) if len(rows) > 1 else np.zeros(1)
-        # Wide enough that 19 rows in 20 would be covered by their nearest neighbour alone.
-        usual = min(np.quantile(nearest, 0.95), 0.5 * Z.shape[1])
-        smooth = 0.6 * len(rows) ** (-1 / 4 if Z.shape[1] == 1 else -1 / 6)
-        self.width = np.float64(max(usual / 1.2, smooth))
+        usual = np.quantile(nearest, _NEIGHBOUR_QUANTILE)
+        usual = min(usual, _MAX_DISTANCE_PER_FEATURE * Z.shape[1])
+        exponent = _LINE_EXPONENT if Z.shape[1] == 1 else _PLANE_EXPONENT
+        least = _MIN_BANDWIDTH * len(rows) ** exponent
+        self.width = np.float64(max(usual / _NEIGHBOUR_BANDWIDTHS, least))
         self.anchors = rows / self.width
         self.weight = len(Z) / len(rows) / _EMPTY
 
     def at(self, Z: Array) -> Array:
         nearby = np.zeros(len(Z))
-        points, open_ = Z / self.width, np.arange(len(Z))
+        points, uncovered = Z / self.width, np.arange(len(Z))
         for start in range(0, len(self.anchors), _ANCHOR_BLOCK):
             anchors = self.anchors[start : start + _ANCHOR_BLOCK]
-            nearby[open_] += rbf(points[open_], anchors).sum(axis=1)
-            open_ = open_[nearby[open_] * self.weight < _COVERED]
+            nearby[uncovered] += rbf(points[uncovered], anchors).sum(axis=1)
+            uncovered = uncovered[nearby[uncovered] * self.weight < _COVERED]
         return self._emptiness(nearby)
 
     def on(self, grid: Grid) -> Array:
@@ -82,4 +98,4 @@ class Coverage:
 
     def _emptiness(self, nearby: Array) -> Array:
         rows = np.minimum(nearby * self.weight, _COVERED)
-        return np.exp(-rows) / (1 + 6 * rows**0.25) ** 2  # the divisor makes the rise gradual
+        return np.exp(-rows) / (1 + _TAPER_FACTOR * rows**_TAPER_POWER) ** 2

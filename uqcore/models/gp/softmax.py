@@ -7,12 +7,12 @@ import numpy as np
 
 from ...measures.entropy import entropy, split
 from ...results import Array
-from ..logits import probabilities
+from ..logits import MIN_LOGIT, probabilities
 
 _PRODUCT_MEMBERS = 120  # a product of this many numbers down to ½ still fits float32
 
 
-def answers(logits: Array) -> Array:
+def to_probabilities(logits: Array) -> Array:
     """Probabilities, as (members, points, classes). May overwrite ``logits``."""
     if len(logits) == 1:
         lead = 0.5 * np.tanh(logits[0] / 2)
@@ -55,7 +55,7 @@ def _two(logits: Array, weights: Array) -> tuple[Array, Array]:
 def _many(logits: Array, weights: Array) -> tuple[Array, Array]:
     """A member's entropy is ln Σ exp l - Σ p l."""
     logits -= logits.max(axis=0)
-    p = np.exp(np.clip(logits, -60, 0, out=logits))
+    p = np.exp(np.clip(logits, MIN_LOGIT, 0, out=logits))
     sums = p.sum(axis=0)
     p /= sums
     logits *= p
