@@ -12,7 +12,18 @@ KINDS = ("aleatoric", "epistemic", "total")
 
 @dataclass(frozen=True)
 class Uncertainty:
-    """Total uncertainty and its two parts, one value for each point."""
+    """Total uncertainty and its two parts, one value for each point.
+
+    Attributes
+    ----------
+    total : ndarray of shape (points,)
+        The sum of the two parts, in the measure's unit: bits for entropy and the credal measures,
+        a degree from 0 to 1 for relative likelihood, the target's unit squared in regression.
+    aleatoric : ndarray of shape (points,)
+        The part due to noise, which more rows would not remove.
+    epistemic : ndarray of shape (points,)
+        The part due to lack of knowledge, which more rows would remove.
+    """
 
     total: Array
     aleatoric: Array
@@ -23,8 +34,19 @@ class Uncertainty:
 class Assessment(Uncertainty):
     """The uncertainties together with the prediction that they are about.
 
-    ``mean`` is the members' average: class probabilities, with the classes on a last axis,
-    or the predicted value in regression.
+    On a map, (height, width) takes the place of (points,).
+
+    Attributes
+    ----------
+    total : ndarray of shape (points,)
+        The sum of the two parts, in the measure's unit: bits for entropy and the credal measures,
+        a degree from 0 to 1 for relative likelihood, the target's unit squared in regression.
+    aleatoric : ndarray of shape (points,)
+        The part due to noise, which more rows would not remove.
+    epistemic : ndarray of shape (points,)
+        The part due to lack of knowledge, which more rows would remove.
+    mean : ndarray of shape (points, classes), or (points,) in regression
+        The members' weighted mean: class probabilities, or a value in the target's unit.
     """
 
     mean: Array

@@ -5,24 +5,45 @@ import numpy as np
 from .measures import decompose
 from .results import KINDS, Array, Task, Uncertainty
 
+_Z_90 = 1.645  # the standard normal's 95th percentile
+
 
 def readable(values: Array, task: Task) -> Array:
-    """Variances become standard deviations; anything else stays."""
+    """Convert a regression's variances to standard deviations; leave anything else as it is."""
     return np.sqrt(values) if task == "regression" else values
 
 
 def typical(values: Array, task: Task) -> float:
-    """The mean of readable values. Standard deviations are averaged as variances."""
+    """Average ``readable`` values. Standard deviations are averaged as variances."""
     return float(np.sqrt(np.mean(values**2)) if task == "regression" else values.mean())
 
 
 def averages(u: Uncertainty, task: Task) -> dict[str, float]:
-    """Each kind's mean over the points, readable."""
+    """Average each kind of uncertainty over the points.
+
+    Parameters
+    ----------
+    u : Uncertainty
+        As from a model's ``uncertainty`` or ``assess``.
+    task : {"classification", "regression"}
+        The task of that model.
+
+    Returns
+    -------
+    dict of str to float
+        The means of ``"aleatoric"``, ``"epistemic"`` and ``"total"``, in the measure's unit. In
+        regression each is the root of the mean variance, in the target's unit.
+
+    Examples
+    --------
+    >>> averages(decompose([[[1, 0]], [[0, 1]]]), "classification")
+    {'aleatoric': 0.0, 'epistemic': 1.0, 'total': 1.0}
+    """
     return {kind: typical(readable(getattr(u, kind), task), task) for kind in KINDS}
 
 
 def true_aleatoric(truth: Array, task: Task, measure: str) -> Array:
-    """What a measure would report if all members knew a world's ``truth``, readable."""
+    """Return what a measure would report if all members knew ``truth``, as ``readable``."""
     if task == "regression":
         return np.sqrt(truth[:, 1])
     if measure == "likelihood":  # its limit as the counts grow
@@ -30,6 +51,6 @@ def true_aleatoric(truth: Array, task: Task, measure: str) -> Array:
     return decompose(truth[None], measure=measure).aleatoric
 
 
-def bands(u: Uncertainty, z: float = 1.645) -> tuple[Array, Array]:
-    """Half-widths of a regression's 90% intervals: from noise alone, and from both kinds."""
+def bands(u: Uncertainty, z: float = _Z_90) -> tuple[Array, Array]:
+    """Return the half-widths of a regression's 90% intervals: from noise alone, and in total."""
     return z * np.sqrt(u.aleatoric), z * np.sqrt(u.total)

@@ -41,10 +41,27 @@ def _bare(name: str) -> str:
 
 
 def conform(new: Reading | pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
-    """The features of new rows, with the columns, kinds and spellings of ``dataset.X``.
+    """Bring new rows to the columns, kinds and spellings of a dataset's features.
 
-    Columns are found by name, in any order. Without a header they are taken by position: all
-    of the training table's, all but the target, or the features alone.
+    Parameters
+    ----------
+    new : Reading or DataFrame
+        The new rows. Columns are found by name, in any order. Without a header they are taken by
+        position: all of the training table's, all but the target, or the features alone.
+    dataset : Dataset
+        The training data, as from ``prepare``.
+
+    Returns
+    -------
+    DataFrame of shape (new rows, features)
+        Input for a model that was fitted on ``dataset.X``.
+
+    Examples
+    --------
+    >>> from uqcore.data.roles import prepare
+    >>> data = prepare(pd.DataFrame({"colour": ["red", "blue"] * 2, "class": list("abab")}))
+    >>> conform(pd.DataFrame({"Colour": ["RED "]}), data).to_dict("list")
+    {'colour': ['red']}
     """
     frame, cells = (new.frame, new.cells) if isinstance(new, Reading) else (new, new)
     names = _names([str(name) for name in frame.columns], dataset)
@@ -86,7 +103,7 @@ def _names(names: list[str], dataset: Dataset) -> list[str]:
 def _categories(cells: pd.Series, known: pd.Series) -> pd.Series:
     """The cells' own text is used, as a few rows of 007 or NA alone do not look like words."""
     labels = [label for label in as_labels(known.drop_duplicates()) if label]
-    exact, folded = set(labels), {match_key(label): label for label in labels}
+    exact, by_key = set(labels), {match_key(label): label for label in labels}
     by_value = {_number(label): label for label in labels}
 
     def spelled(text: str) -> str | None:
@@ -94,11 +111,10 @@ def _categories(cells: pd.Series, known: pd.Series) -> pd.Series:
         if text in exact:
             return text
         if text.lower() in MISSING:
-            return folded.get(match_key(text))
+            return by_key.get(match_key(text))
         number = _number(text)
-        return folded.get(match_key(text)) or (
-            text if number is None else by_value.get(number, text)
-        )
+        by_number = text if number is None else by_value.get(number, text)
+        return by_key.get(match_key(text)) or by_number
 
     codes, texts = pd.factorize(as_labels(cells))
     return pd.Series(pd.array([spelled(text) for text in texts], dtype="str").take(codes))
@@ -116,21 +132,21 @@ def _values(cells: pd.Series, read: pd.Series, dates: bool) -> pd.Series | Array
     text = pa.chunked_array([as_labels(cells)], pa.large_string())
     if dates:
         when = parse_dates(text)
-        values, doubt = when.values(bool(when.order)), when.order is None and when.doubtful
+        values, ambiguous = when.values(bool(when.order)), when.order is None and when.ambiguous
     else:
         numbers = parse_numbers(text)
         values = numbers.values(numbers.mark or ".")
-        doubt = not numbers.mark and "," in (numbers.doubtful or "") and numbers.doubtful
+        ambiguous = not numbers.mark and "," in (numbers.ambiguous or "") and numbers.ambiguous
     kind = "dates" if dates else "numbers"
-    if doubt:
+    if ambiguous:
         raise InputError(
-            f"In column {quoted(cells.name)} of the new rows, {quoted(doubt)} can be read in two "
-            f"ways; write {kind} like {'2024-12-31' if dates else '1234.5'}."
+            f"In column {quoted(cells.name)} of the new rows, {quoted(ambiguous)} can be read in "
+            f"two ways; write {kind} like {'2024-12-31' if dates else '1234.5'}."
         )
-    strays = np.flatnonzero(pd.isna(values) & ~is_missing(text))
-    if len(strays) > np.count_nonzero(~pd.isna(values)):
+    unparsed = np.flatnonzero(pd.isna(values) & ~is_missing(text))
+    if len(unparsed) > np.count_nonzero(~pd.isna(values)):
         raise InputError(
             f"Column {quoted(cells.name)} held {kind} in training, but the new rows have "
-            f"{quoted(text[strays[0]].as_py())}; correct such cells or leave them blank."
+            f"{quoted(text[unparsed[0]].as_py())}; correct such cells or leave them blank."
         )
     return values

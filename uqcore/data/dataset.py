@@ -12,19 +12,30 @@ from ..results import Task
 class Dataset:
     """Features and target of the labelled rows, in raw units.
 
-    ``X``, ``y`` and ``unlabelled`` are indexed by each row's position in the table that they came
-    from. A column of ``X`` holds numbers, dates or, in any other dtype, categories.
+    ``X``, ``y`` and ``unlabelled`` are indexed by each row's position in the original table.
+
+    Attributes
+    ----------
+    X : DataFrame of shape (rows, features)
+        A column holds numbers, dates or, in any other dtype, categories.
+    y : Series of shape (rows,)
+        Named after the target column; never missing.
+    task : {"classification", "regression"}
+        The kind of target.
+    classes : tuple
+        The labels, sorted as a model's ``classes_``; empty in regression.
+    unlabelled : DataFrame of shape (other rows, features)
+        The features of the rows whose target is missing.
+    set_aside : dict of str to str
+        The columns that are not features, each with the reason.
+    notes : tuple of str
+        Sentences about anything else that was changed or left out.
     """
 
     X: pd.DataFrame
-    #: Named after the target column; never missing.
     y: pd.Series
     task: Task
-    #: Sorted as a model's ``classes_``; empty for regression.
     classes: tuple[Any, ...] = ()
-    #: Features of the rows whose target is blank.
     unlabelled: pd.DataFrame = field(default_factory=pd.DataFrame)
-    #: Columns that are not features, each with the reason.
     set_aside: dict[str, str] = field(default_factory=dict)
-    #: Sentences about anything else that was changed or left out.
     notes: tuple[str, ...] = ()

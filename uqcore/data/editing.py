@@ -13,18 +13,42 @@ from ..results import Array
 from .dataset import Dataset
 from .encoding import as_labels, as_numbers, from_numbers, is_category
 
+# A painted point's missing columns are imputed from its nearest neighbour among at most this many
+# rows, taken at an even stride, so that a stroke costs the same on any table.
 _DONORS = 2_000
+_OTHER_CLASS_PENALTY = 1e9  # outweighs any distance, so a donor of the same class always wins
 
 
 class Point(NamedTuple):
-    """A class as text, or a number, and (column, value) pairs. Dates count in days since 1970."""
+    """A painted row.
+
+    Attributes
+    ----------
+    target : str or float
+        Its class as text, or its number in regression.
+    cells : tuple of (str, str or float)
+        Pairs of a column and a value in raw units. Dates count in days since 1970.
+    """
 
     target: str | float
     cells: tuple[tuple[str, str | float], ...]
 
 
 def point(row: pd.DataFrame, target: str | float) -> Point:
-    """The point at a frame's one row."""
+    """Make a painted point from a frame's single row.
+
+    Parameters
+    ----------
+    row : DataFrame of shape (1, columns)
+        Its features. Missing values are left out.
+    target : str or float
+        Its class as text, or its number in regression.
+
+    Returns
+    -------
+    Point
+        An item for ``edit``.
+    """
     cells = [
         (str(name), as_labels(column)[0] if is_category(column) else float(as_numbers(column)[0]))
         for name, column in row.items()
@@ -35,17 +59,39 @@ def point(row: pd.DataFrame, target: str | float) -> Point:
 def edit(
     data: Dataset, painted: Sequence[Point] = (), erased: Sequence[int] = (), blank: bool = False
 ) -> Dataset:
-    """The data's rows, or none if ``blank``, then the painted ones, numbered -1, -2, ...
+    """Add painted points to a dataset, and erase rows from it.
 
-    ``erased`` holds numbers of either kind. A point takes the columns that it lacks from the
-    nearest row of its class, so that it still makes sense when another feature is switched on.
+    Parameters
+    ----------
+    data : Dataset
+        The rows to start from; they are not modified.
+    painted : sequence of Point, optional
+        Pairs of a target and its cells. A point takes the columns that it lacks from the nearest
+        row of its class, among up to 2,000 evenly spaced rows, so that it still makes sense when
+        another feature is switched on.
+    erased : sequence of int, optional
+        The index labels of rows to remove, original or painted.
+    blank : bool, default False
+        Whether to leave out all of the original rows.
+
+    Returns
+    -------
+    Dataset
+        The remaining original rows, then the painted ones, which are indexed -1, -2, ...
+
+    Examples
+    --------
+    >>> from uqcore import WORLDS
+    >>> data = WORLDS["moons"].sample(3)
+    >>> edit(data, painted=[("A", (("x1", 0.0), ("x2", 1.0)))], erased=[0]).X.index.tolist()
+    [1, 2, -1]
     """
     X, y = (data.X[:0], data.y[:0]) if blank else (data.X, data.y)
     if painted:
         index = -1 - np.arange(len(painted))
         targets = _targets(data, [target for target, _ in painted]).set_axis(index)
         cells = pd.DataFrame([dict(cells) for _, cells in painted], index=index)
-        X, y = pd.concat([X, _completed(data, cells, targets)]), pd.concat([y, targets])
+        X, y = pd.concat([X, _imputed(data, cells, targets)]), pd.concat([y, targets])
     if erased:
         kept = ~X.index.isin(erased)
         X, y = X[kept], y[kept]
@@ -61,9 +107,9 @@ def _targets(data: Dataset, targets: list[str | float]) -> pd.Series:
     return pd.Series(values, name=data.y.name, dtype=data.y.dtype)
 
 
-def _completed(data: Dataset, cells: pd.DataFrame, targets: pd.Series) -> pd.DataFrame:
-    step = -(-len(data.X) // _DONORS)
-    donors, classes = data.X[::step], data.y[::step]
+def _imputed(data: Dataset, cells: pd.DataFrame, targets: pd.Series) -> pd.DataFrame:
+    stride = -(-len(data.X) // _DONORS)
+    donors, classes = data.X[::stride], data.y[::stride]
     cells = cells[[column for column in cells if column in donors]]
     numeric = [column for column in cells if not is_category(donors[column])]
     nearest: Array = np.zeros(len(cells), dtype=int)
@@ -74,7 +120,7 @@ def _completed(data: Dataset, cells: pd.DataFrame, targets: pd.Series) -> pd.Dat
             squares = cdist(as_numbers(cells[column])[:, None], known, "sqeuclidean")
             distance += np.nan_to_num(squares / (np.nanvar(known) or 1), nan=1)
         if data.classes:
-            distance += 1e9 * (targets.to_numpy()[:, None] != classes.to_numpy())
+            distance += _OTHER_CLASS_PENALTY * (targets.to_numpy()[:, None] != classes.to_numpy())
         nearest = distance.argmin(axis=1)
     rows = donors.iloc[nearest].set_axis(cells.index)
     for column, given in cells.items():

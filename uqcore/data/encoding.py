@@ -13,7 +13,12 @@ from ..errors import InputError
 from ..results import Array
 
 MAX_CATEGORIES = 24  # rarer ones share a column
-_LINEAR_UP_TO = 6.0  # standard deviations; beyond them, values are compressed
+_LINEAR_UP_TO = 6.0  # standard deviations; outliers beyond them are compressed logarithmically
+# Scales are estimated after winsorising this much of each tail, so that one typo does not set them.
+# That clips at least one value a side, which is too large a share of a very short column.
+_WINSORISED_PERCENT = 1
+_MIN_WINSORISED_ROWS = 20
+_MILLISECONDS_PER_DAY = 86_400_000
 
 
 def is_date(column: pd.Series) -> bool:
@@ -47,7 +52,7 @@ def from_numbers(numbers: Array, like: pd.Series) -> Any:
     """The reverse of ``as_numbers``."""
     if like.dtype.kind not in "Mm":
         return numbers
-    span = pd.to_timedelta(np.round(numbers * 86_400_000).astype("timedelta64[ms]"))
+    span = pd.to_timedelta(np.round(numbers * _MILLISECONDS_PER_DAY).astype("timedelta64[ms]"))
     return span + pd.Timestamp(0, tz=like.dt.tz).as_unit("ms") if is_date(like) else span
 
 
@@ -129,11 +134,12 @@ class Encoder(TransformerMixin, BaseEstimator):
 
 
 def _centre_and_scale(numbers: Array) -> tuple[Array, Array]:
-    """Mean and standard deviation, with the outer 1% pulled in: one typo must not set the scale."""
+    """Return each column's winsorised mean and standard deviation, ignoring missing values."""
     ordered = np.sort(numbers, axis=0)  # NaN last
     present = np.count_nonzero(~np.isnan(ordered), axis=0)
     ordered[:, present == 0] = 0
-    trim = np.where(present >= 20, np.ceil(present / 100), 0).astype(int)
+    tail = np.ceil(present * _WINSORISED_PERCENT / 100)
+    trim = np.where(present >= _MIN_WINSORISED_ROWS, tail, 0).astype(int)
     columns = np.arange(ordered.shape[1])
     low, high = ordered[trim, columns], ordered[present - 1 - trim, columns]
     flat = low == high

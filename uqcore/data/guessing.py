@@ -4,17 +4,29 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from ..errors import InputError
 from ..results import Array, Task
-from .dataset import Dataset
 from .encoding import as_numbers, is_category, is_date
 
 MAX_CLASSES = 100
 IDENTIFIER, FREE_TEXT, CONSTANT, EMPTY = "identifier", "free text", "constant", "empty"
 
-_SAMPLE = 2000
+_SAMPLE_ROWS = 2_000  # enough to tell a column's role, and quick on any table
+# A column of one value is constant if it is this full. A sparser one is a flag: ticked or missing.
+_CONSTANT_SHARE = 0.95
+# A row counter rises in steps of one, except where rows were deleted. Unless it starts at 0 or 1 it
+# must be long, since a shorter run may be years.
+_MIN_COUNTER_ROWS, _UNIT_STEP_SHARE, _MAX_YEARS = 10, 0.9, 300
+# Text is no category if most values are distinct. In a small table real categories repeat less, so
+# nearly all values must be.
+_MIN_DISTINCT, _SMALL_TABLE_ROWS = 10, 100
+_MOSTLY_DISTINCT, _NEARLY_ALL_DISTINCT = 0.5, 0.9
+_FREE_TEXT_SPACES = 3  # on average in a cell; names and codes have fewer
+# Integers are classes if they are few and each occurs several times on average.
+_MAX_INTEGER_CLASSES, _ALWAYS_FEW_CLASSES, _ROWS_PER_CLASS = 20, 3, 3
+_MIN_COLUMNS_FOR_FIRST = 4  # a narrower table gives too little evidence that its target is first
+
 _ID_NAME = re.compile(
     r"(.* )?(id|uuid|guid|identifier)( \d+)?|id .*|row|index|idx|key|no|nr|unnamed 0|"
     r"|(row|case|record|sample|serial) ?(names?|number|no)"
@@ -42,13 +54,13 @@ def has_identifier_name(column: pd.Series) -> bool:
 
 
 def reason_to_set_aside(column: pd.Series) -> str | None:
-    """Why a model can learn nothing from this column that holds for new rows."""
+    """Return why a column cannot generalise to new rows, or None if it is a usable feature."""
     present = column.dropna()
     rows = len(present)
     if not rows:
         return EMPTY
     if (present == present.iloc[0]).all():
-        return CONSTANT if rows > 0.95 * len(column) or rows == 1 else None  # else a tick or none
+        return CONSTANT if rows > _CONSTANT_SHARE * len(column) or rows == 1 else None
     if is_date(column):
         return None
     if not is_category(column):
@@ -56,37 +68,68 @@ def reason_to_set_aside(column: pd.Series) -> str | None:
         if not _is_whole(values):
             return None
         steps = np.diff(values)
-        counts = rows >= 10 and steps.min() > 0 and np.mean(steps == 1) >= 0.9
-        if counts and (values[0] in (0, 1) or rows > 300):  # a shorter run may be years
+        counts = (
+            rows >= _MIN_COUNTER_ROWS
+            and steps.min() > 0
+            and np.mean(steps == 1) >= _UNIT_STEP_SHARE
+        )
+        if counts and (values[0] in (0, 1) or rows > _MAX_YEARS):
             return IDENTIFIER
     named = has_identifier_name(column)
     if not named and not is_category(column):
         return None
     distinct = present.nunique()
-    if named and (distinct > 0.9 * rows or distinct > MAX_CLASSES):
+    if named and (distinct > _NEARLY_ALL_DISTINCT * rows or distinct > MAX_CLASSES):
         return IDENTIFIER
-    if is_category(column) and distinct >= 10 and distinct > (0.5 if rows > 100 else 0.9) * rows:
-        wordy = present.iloc[:_SAMPLE].astype("str").str.count(" ").mean() >= 3
+    share = _MOSTLY_DISTINCT if rows > _SMALL_TABLE_ROWS else _NEARLY_ALL_DISTINCT
+    if is_category(column) and distinct >= _MIN_DISTINCT and distinct > share * rows:
+        wordy = present.iloc[:_SAMPLE_ROWS].astype("str").str.count(" ").mean() >= _FREE_TEXT_SPACES
         return FREE_TEXT if wordy else IDENTIFIER
     return None
 
 
 def suggest_task(column: pd.Series) -> Task:
-    """Classification for words, for two values, and for a few whole numbers that repeat."""
+    """Guess whether a target column holds classes or numbers.
+
+    Parameters
+    ----------
+    column : Series of shape (rows,)
+        The target. Missing values are ignored.
+
+    Returns
+    -------
+    {"classification", "regression"}
+        Classification for text, for two values, and for up to 20 integers that repeat.
+    """
     if is_category(column):
         return "classification"
     values = as_numbers(column)
     values = values[np.isfinite(values)]
     distinct = pd.unique(values)
-    few = len(distinct) <= min(20, max(3, len(values) / 3)) and len(distinct) < len(values)
+    most = min(_MAX_INTEGER_CLASSES, max(_ALWAYS_FEW_CLASSES, len(values) / _ROWS_PER_CLASS))
+    few = len(distinct) <= most and len(distinct) < len(values)
     return "classification" if len(distinct) <= 2 or (few and _is_whole(distinct)) else "regression"
 
 
 def suggest_target(frame: pd.DataFrame) -> str:
-    """A column named like a target; else the last one, unless the first has more to show."""
+    """Guess which column of a table is the target.
+
+    Values are judged on a few thousand rows at most, taken at an even stride.
+
+    Parameters
+    ----------
+    frame : DataFrame of shape (rows, columns)
+        The table.
+
+    Returns
+    -------
+    str
+        A column with a name such as ``class`` or ``target``. Otherwise the last usable column, or
+        the first if only that one looks like classes.
+    """
     if 0 in frame.shape:
         raise InputError("The table is empty; choose a file with rows and columns.")
-    rows = frame.iloc[:: max(1, len(frame) // _SAMPLE)]
+    rows = frame.iloc[:: max(1, len(frame) // _SAMPLE_ROWS)]
     usable = [
         name
         for name, column in frame.items()
@@ -102,7 +145,7 @@ def suggest_target(frame: pd.DataFrame) -> str:
             if re.fullmatch(pattern, _words(name)) and not coordinate:
                 return name
     first, last = usable[0], usable[-1]
-    if len(usable) < 4 or first not in labels:
+    if len(usable) < _MIN_COLUMNS_FOR_FIRST or first not in labels:
         return last
     if last in labels:
         alike = set(rows[last].dropna()) == set(rows[usable[-2]].dropna())
@@ -114,45 +157,3 @@ def _is_grouped(column: pd.Series) -> bool:
     """Published tables often list one class after the other."""
     codes, values = pd.factorize(column.dropna())
     return int(np.count_nonzero(np.diff(codes))) < len(values)
-
-
-def leaking_columns(dataset: Dataset) -> list[str]:
-    """The features that alone predict the target all but perfectly, judged on a sample.
-
-    Such a column is usually made from the target, and unknown when a prediction is needed.
-    """
-    rows = np.random.default_rng(0).permutation(len(dataset.y))[:_SAMPLE]
-    if len(rows) < 20:
-        return []
-    X, y = dataset.X.iloc[rows], dataset.y.iloc[rows]
-    if dataset.task == "classification":
-        return [name for name in X if _tells_class(X[name], pd.factorize(y)[0])]
-    return [name for name in X if _tells_number(X[name], as_numbers(y))]
-
-
-def _neighbours(column: pd.Series, y: Array) -> tuple[Array, Array]:
-    """The targets of pairs of rows in the same category, or next to each other in value."""
-    values = pd.factorize(column)[0] if is_category(column) else as_numbers(column)
-    order = np.argsort(values, kind="stable")
-    paired = np.diff(values[order]) == 0 if is_category(column) else slice(None)
-    return y[order][:-1][paired], y[order][1:][paired]
-
-
-def _tells_class(column: pd.Series, y: Array) -> bool:
-    a, b = _neighbours(column, y)
-    by_chance = len(a) * (1 - float(np.sum((np.bincount(y) / len(y)) ** 2)))
-    borders = 0 if is_category(column) else int(y.max())
-    changes = int(np.sum(a != b)) - borders
-    return len(a) >= len(y) / 2 and by_chance - borders >= 8 and changes <= 0.02 * by_chance
-
-
-def _tells_number(column: pd.Series, y: Array) -> bool:
-    if is_category(column):
-        a, b = _neighbours(column, y)
-        return len(a) >= len(y) / 2 and np.mean((a - b) ** 2) < 0.002 * y.var()
-    values = as_numbers(column)
-    known = np.isfinite(values)
-    ranks = rankdata([values[known], y[known]], axis=1)
-    if known.mean() < 0.5 or not ranks.std(axis=1).all():
-        return False
-    return abs(np.corrcoef(ranks)[0, 1]) > 0.9995

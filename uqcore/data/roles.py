@@ -20,15 +20,16 @@ from .guessing import (
     IDENTIFIER,
     MAX_CLASSES,
     has_identifier_name,
-    leaking_columns,
     reason_to_set_aside,
     suggest_target,
     suggest_task,
 )
+from .leakage import leaking_columns
 
 __all__ = ["MAX_CLASSES", "conform", "leaking_columns", "prepare", "suggest_target", "suggest_task"]
 
 DROPPED = "left out by choice"
+_MAX_NOTES = 5  # of one kind; the rest are only counted
 
 
 def prepare(
@@ -40,12 +41,33 @@ def prepare(
 ) -> Dataset:
     """Split a table into features and target.
 
+    Identifiers, free text, and constant and empty columns are set aside. Labels that differ only
+    in case, spacing or a final period are merged.
+
     Parameters
     ----------
-    target, task : optional
-        Suggested if not given.
-    keep, drop : names of columns
-        Use these though they look like identifiers, free text or constants; leave those out.
+    frame : DataFrame of shape (rows, columns)
+        The table, as from ``read_table``.
+    target : str, optional
+        The column to predict. By default that of ``suggest_target``.
+    task : {"classification", "regression"}, optional
+        By default that of ``suggest_task``.
+    keep : collection of str, optional
+        Columns to use although they look like identifiers, free text or constants.
+    drop : collection of str, optional
+        Columns to leave out.
+
+    Returns
+    -------
+    Dataset
+        ``X`` and ``y`` of the labelled rows, with an account of what was set aside or changed.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"id": [1, 2, 3], "size": [2.5, 1.0, 2.0], "class": ["a", "b", "a"]})
+    >>> data = prepare(table)
+    >>> list(data.X), data.classes, data.set_aside
+    (['size'], ('a', 'b'), {'id': 'identifier'})
     """
     frame = frame.rename(columns=str).reset_index(drop=True)
     if frame.columns.has_duplicates:
@@ -58,7 +80,7 @@ def prepare(
         target = suggest_target(frame.drop(columns=list(drop)))
     target = _find(target, frame)
     notes: list[str] = []
-    y, task = _target(frame[target], task, target in keep, notes)
+    y, task = _labelled_target(frame[target], task, target in keep, notes)
 
     features = frame.drop(columns=target)
     labelled = features if len(y) == len(frame) else features.loc[y.index]
@@ -76,7 +98,9 @@ def prepare(
                 reasons[name] = None
     set_aside = {name: reason for name, reason in reasons.items() if reason}
     if len(set_aside) == len(reasons):
-        why = "; ".join(f"{quoted(n)}: {reason}" for n, reason in list(set_aside.items())[:5])
+        why = "; ".join(
+            f"{quoted(n)}: {reason}" for n, reason in list(set_aside.items())[:_MAX_NOTES]
+        )
         raise InputError(
             f"No column is left to predict {quoted(target)} from"
             + (f" ({why}); keep one, or add one." if why else "; check the delimiter, or add one.")
@@ -84,7 +108,7 @@ def prepare(
     X = features.drop(columns=list(set_aside))
     for name, column in X.items():
         if is_category(column):
-            X[name] = _merged(column, notes, short_codes=True)
+            X[name] = _merge_spellings(column, notes, short_codes=True)
     unlabelled = X.drop(index=y.index)
     if len(unlabelled):
         notes.append(
@@ -99,13 +123,13 @@ def prepare(
 def _find(name: object, frame: pd.DataFrame) -> str:
     if (found := match_name(str(name), frame)) is not None:
         return found
-    folded = {match_key(column): column for column in frame.columns}
-    near = [folded[match] for match in get_close_matches(match_key(str(name)), folded)]
+    by_key = {match_key(column): column for column in frame.columns}
+    near = [by_key[match] for match in get_close_matches(match_key(str(name)), by_key)]
     advice = f"did you mean {listed(near)}?" if near else f"choose from {listed(frame, 12)}."
     raise InputError(f"There is no column {quoted(name)}; {advice}")
 
 
-def _target(
+def _labelled_target(
     column: pd.Series, task: Task | None, kept: bool, notes: list[str]
 ) -> tuple[pd.Series, Task]:
     """The labelled rows' target, checked for what a model cannot learn."""
@@ -115,7 +139,7 @@ def _target(
     if is_date(column):
         raise InputError(f"Column {name} holds dates; choose a target with classes or numbers.")
     if is_category(column):
-        y = _merged(column, notes, short_codes=False).dropna()
+        y = _merge_spellings(column, notes, short_codes=False).dropna()
     else:
         numbers = pd.Series(as_numbers(column), name=column.name)
         y = numbers[np.isfinite(numbers)]
@@ -152,7 +176,7 @@ def _target(
     return y, task
 
 
-def _merged(column: pd.Series, notes: list[str], short_codes: bool) -> pd.Series:
+def _merge_spellings(column: pd.Series, notes: list[str], short_codes: bool) -> pd.Series:
     """Text with each label in its most common spelling.
 
     With ``short_codes``, case counts if no label is longer than two letters, as in Aa and aa.
@@ -165,15 +189,14 @@ def _merged(column: pd.Series, notes: list[str], short_codes: bool) -> pd.Series
     for label in labels:
         groups[key(label)].append(label)
     spelling = {label: tidy(group[0]) or None for group in groups.values() for label in group}
-    merged = [group for folded, group in groups.items() if folded and len(group) > 1]
-    for group in merged[:5]:
+    merged = [group for shared, group in groups.items() if shared and len(group) > 1]
+    for group in merged[:_MAX_NOTES]:
         notes.append(
             f"In column {quoted(column.name)}, {listed(group)} were merged "
             f"into {quoted(spelling[group[0]])}."
         )
-    if len(merged) > 5:
-        notes.append(
-            f"In column {quoted(column.name)}, {len(merged) - 5:,} more were merged alike."
-        )
+    if len(merged) > _MAX_NOTES:
+        more = len(merged) - _MAX_NOTES
+        notes.append(f"In column {quoted(column.name)}, {more:,} more were merged alike.")
     changed = any(old != new for old, new in spelling.items())
     return (text.map(spelling) if changed else text).astype("str")

@@ -18,6 +18,9 @@ from ..errors import InputError
 from ..results import Array, Task
 from .dataset import Dataset
 
+_BLOCK_VALUES = 100_000  # points × blobs held in memory at one time
+_QUADRATURE_NODES = 400  # of the midpoint rule that integrates out a hidden feature
+
 
 def _streams(seed: int, count: int) -> list[np.random.Generator]:
     """One stream for each quantity, so that more rows leave the earlier ones as they are."""
@@ -26,14 +29,32 @@ def _streams(seed: int, count: int) -> list[np.random.Generator]:
 
 @dataclass(frozen=True, eq=False)
 class ClassWorld:
-    """Classes as Gaussian blobs. ``noise`` scales the blobs; ``balance`` is the odds of the first
-    class against the others, as a share: at 0.5 all classes are equally common."""
+    """A toy world whose classes are mixtures of Gaussian blobs in a plane.
+
+    Attributes
+    ----------
+    title : str
+        The name shown to users.
+    story : str
+        What the world demonstrates.
+    centres : dict of str to ndarray of shape (blobs, 2)
+        For each class, in alphabetical order, the centres of its blobs.
+    spread : float or (float, float)
+        The blobs' standard deviation, or one for each feature, in the features' units.
+    columns : tuple of str
+        The names of the features.
+    target : str
+        The name of the target.
+    classes : tuple of str
+        The labels.
+    task : str
+        ``"classification"``.
+    """
 
     task: ClassVar[Task] = "classification"
 
     title: str
     story: str
-    #: For each class, in alphabetical order, the centres of its blobs.
     centres: dict[str, Array]
     spread: float | tuple[float, float]
     columns: tuple[str, ...] = ("x1", "x2")
@@ -53,7 +74,30 @@ class ClassWorld:
         return np.vstack(list(self.centres.values())), spread, owner, share / share.sum()
 
     def sample(self, rows: int, noise: float = 1.0, balance: float = 0.5, seed: int = 0) -> Dataset:
-        """Draw rows. With more rows and the same seed, the earlier ones come first, unchanged."""
+        """Draw labelled rows.
+
+        Parameters
+        ----------
+        rows : int
+            The number of rows.
+        noise : float, default 1.0
+            A factor on the blobs' standard deviation.
+        balance : float, default 0.5
+            The first class is balance / (1 − balance) times as common as each other class.
+        seed : int, default 0
+            With the same seed and more rows, the earlier rows come first, unchanged.
+
+        Returns
+        -------
+        Dataset
+            ``X`` of shape (rows, 2) and ``y`` of shape (rows,).
+
+        Examples
+        --------
+        >>> data = WORLDS["three"].sample(100)
+        >>> data.X.shape, data.classes
+        ((100, 2), ('A', 'B', 'C'))
+        """
         centres, spread, owner, share = self._blobs(noise, balance)
         pick, scatter = _streams(seed, 2)
         blob = np.searchsorted(share.cumsum()[:-1], pick.random(rows))
@@ -62,7 +106,27 @@ class ClassWorld:
         return Dataset(pd.DataFrame(X, columns=list(self.columns)), y, self.task, self.classes)
 
     def truth(self, X: pd.DataFrame, noise: float = 1.0, balance: float = 0.5) -> Array:
-        """(points, classes): the exact p(y | x), given those of the world's columns that X has."""
+        """Compute the exact class probabilities p(y | x).
+
+        Parameters
+        ----------
+        X : DataFrame of shape (points, features)
+            All or some of the world's ``columns``. Those that it lacks are marginalised out.
+        noise : float, default 1.0
+            A factor on the blobs' standard deviation.
+        balance : float, default 0.5
+            The first class is balance / (1 − balance) times as common as each other class.
+
+        Returns
+        -------
+        ndarray of shape (points, classes)
+            Probabilities, in the order of ``classes``.
+
+        Examples
+        --------
+        >>> WORLDS["gaussians"].truth(pd.DataFrame({"x1": [0], "x2": [0]}))
+        array([[0.5, 0.5]])
+        """
         centres, spread, owner, share = self._blobs(noise, balance)
         known = [i for i, column in enumerate(self.columns) if column in X]
         points = X[[self.columns[i] for i in known]].to_numpy(float) / spread[known]
@@ -73,13 +137,34 @@ class ClassWorld:
             distances = cdist(points[block], centres, "sqeuclidean")
             return (softmax(np.log(share) - distances / 2, axis=1) @ belongs,)
 
-        return by_blocks(work, len(points), 100_000 // len(centres))[0]
+        return by_blocks(work, len(points), _BLOCK_VALUES // len(centres))[0]
 
 
 @dataclass(frozen=True, eq=False)
 class NumberWorld:
-    """A numeric target with Gaussian noise. Features are uniform on -3..3 but for a gap in the
-    first. ``noise`` scales the standard deviation; ``balance`` is not used."""
+    """A toy world with a numeric target and Gaussian noise. Features are uniform from -3 to 3.
+
+    Attributes
+    ----------
+    title : str
+        The name shown to users.
+    story : str
+        What the world demonstrates.
+    mean : callable
+        Maps one array for each feature to the target's mean.
+    deviation : callable
+        Maps the same arrays to the noise's standard deviation, in the target's unit.
+    gap : (float, float)
+        An interval of the first feature in which no rows are drawn.
+    columns : tuple of str
+        The names of the features.
+    target : str
+        The name of the target.
+    classes : tuple
+        Empty.
+    task : str
+        ``"regression"``.
+    """
 
     task: ClassVar[Task] = "regression"
     classes: ClassVar[tuple[str, ...]] = ()
@@ -100,7 +185,24 @@ class NumberWorld:
         return X
 
     def sample(self, rows: int, noise: float = 1.0, balance: float = 0.5, seed: int = 0) -> Dataset:
-        """Draw rows. With more rows and the same seed, the earlier ones come first, unchanged."""
+        """Draw labelled rows.
+
+        Parameters
+        ----------
+        rows : int
+            The number of rows.
+        noise : float, default 1.0
+            A factor on the noise's standard deviation.
+        balance : float, default 0.5
+            Ignored; it gives all worlds the same signature.
+        seed : int, default 0
+            With the same seed and more rows, the earlier rows come first, unchanged.
+
+        Returns
+        -------
+        Dataset
+            ``X`` of shape (rows, features) and ``y`` of shape (rows,).
+        """
         place, scatter = _streams(seed, 2)
         X = self._features(place.random((rows, len(self.columns))))
         y = self.mean(*X.T) + noise * self.deviation(*X.T) * scatter.normal(size=rows)
@@ -108,11 +210,25 @@ class NumberWorld:
         return Dataset(frame, pd.Series(y, name=self.target), self.task)
 
     def truth(self, X: pd.DataFrame, noise: float = 1.0, balance: float = 0.5) -> Array:
-        """(points, 2): the mean and variance of y, given those of the world's columns that X has.
+        """Compute the exact mean and variance of y given x.
 
         What a missing column would have explained counts as noise.
+
+        Parameters
+        ----------
+        X : DataFrame of shape (points, features)
+            All or some of the world's ``columns``. Those that it lacks are marginalised out.
+        noise : float, default 1.0
+            A factor on the noise's standard deviation.
+        balance : float, default 0.5
+            Ignored; it gives all worlds the same signature.
+
+        Returns
+        -------
+        ndarray of shape (points, 2)
+            The mean, in the target's unit, then the variance, in that unit squared.
         """
-        nodes = 1 if all(column in X for column in self.columns) else 400
+        nodes = 1 if all(column in X for column in self.columns) else _QUADRATURE_NODES
         steps = (np.arange(nodes) + 0.5) / nodes
         hidden = self._features(np.repeat(steps[:, None], len(self.columns), axis=1))
         values = np.broadcast_arrays(

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 1_000_000  # bounds the text held in memory
 _FORMULA = r"^(\s*[-+=@＝＋－＠]|[\t\r])"
 _NUMBER = r"^\s*[-+]\p{Sc}?([.,]?\d[\d.,]*([eE][-+]?\d+)? ?[%\p{Sc}]?)?\s*$"
 # Spreadsheets in other regions split at semicolons, so those are quoted as well.

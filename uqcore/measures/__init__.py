@@ -9,27 +9,52 @@ from numpy.typing import ArrayLike
 from ..blocks import by_blocks
 from ..errors import InputError
 from ..results import Array, Uncertainty
-from .credal import MAX_HARTLEY_CLASSES, gs_parts, levi_hartley_parts, levi_parts
-from .credal import credal_outline as credal_outline
+from .credal import MAX_HARTLEY_CLASSES, credal_outline, gs_parts, levi_hartley_parts, levi_parts
 from .entropy import entropy_parts, sum_classes
-from .likelihood import relative_likelihood as relative_likelihood
+from .likelihood import relative_likelihood
 from .variance import regression_parts, variance_parts
+
+__all__ = [
+    "MEASURES",
+    "Measure",
+    "credal_outline",
+    "decompose",
+    "decompose_regression",
+    "find_measure",
+    "relative_likelihood",
+]
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A line of the registry."""
+    """An entry of ``MEASURES``: one way to split uncertainty.
+
+    Attributes
+    ----------
+    title : str
+        The name shown to users.
+    about : str
+        One sentence on how it splits.
+    unit : str
+        ``"bits"``, ``"variance"`` or ``"degree"``.
+    ceiling : callable
+        Maps a number of classes to the highest possible total.
+    parts : callable or None
+        Maps probabilities of shape (members, points, classes), and weights that sum to 1, to an
+        ``Uncertainty``. None if the measure needs more than the members, so that only a model can
+        compute it.
+    max_classes : int or None
+        The most classes that it handles; None for any number.
+    graded : bool
+        Whether models weight their members by likelihood for it, whatever their ``weighting``.
+    """
 
     title: str
     about: str
     unit: str
-    #: The top of the scale for a number of classes.
     ceiling: Callable[[int], float]
-    #: (members, points, classes) and weights that sum to 1 -> the parts. None where the measure
-    #: needs more than the members, so that only a model can supply it.
     parts: Callable[[Array, Array], Uncertainty] | None
     max_classes: int | None = None
-    #: Whether models weigh their members by likelihood for it, whatever their own setting.
     graded: bool = False
 
 
@@ -83,11 +108,25 @@ MEASURES: dict[str, Measure] = {
 }
 
 _SUM_TOLERANCE = 0.02  # lets through probabilities typed with two decimals
-_BLOCK_VALUES = 120_000
+_ROUNDING = 1e-12  # smaller deviations from a distribution are floating-point error
+_BLOCK_VALUES = 120_000  # members × points × classes at one time: about 1 MB, to stay in cache
 
 
 def find_measure(name: str, classes: int) -> Measure:
-    """The registry's line for a measure, if it can handle that many classes."""
+    """Look up a measure, and raise ``InputError`` unless it handles that many classes.
+
+    Parameters
+    ----------
+    name : str
+        A name in ``MEASURES``.
+    classes : int
+        The number of classes.
+
+    Returns
+    -------
+    Measure
+        Its entry.
+    """
     if name not in MEASURES:
         raise InputError(f"There is no measure called {name!r}. Choose from {', '.join(MEASURES)}.")
     measure = MEASURES[name]
@@ -106,12 +145,17 @@ def decompose(
 
     Parameters
     ----------
-    probs : (members, points, classes)
-        Each member's class probabilities.
-    weights : (members,), optional
+    probs : array-like of shape (members, points, classes)
+        Each member's class probabilities. Sums within 0.02 of 1 are renormalised.
+    weights : array-like of shape (members,), optional
         Non-negative, in any scale. Equal by default.
-    measure : str
-        A name in ``MEASURES``.
+    measure : str, default "entropy"
+        A name in ``MEASURES`` other than ``"likelihood"``, which needs a model.
+
+    Returns
+    -------
+    Uncertainty
+        ``total``, ``aleatoric`` and ``epistemic`` of shape (points,), in the measure's unit.
 
     Examples
     --------
@@ -139,8 +183,25 @@ def decompose(
 def decompose_regression(
     means: ArrayLike, variances: ArrayLike, weights: ArrayLike | None = None
 ) -> Uncertainty:
-    """Split the variance of a regression ensemble. Both arrays are (members, points).
+    """Split a regression ensemble's variance by the law of total variance.
 
+    Parameters
+    ----------
+    means : array-like of shape (members, points)
+        Each member's predicted mean, in the target's unit.
+    variances : array-like of shape (members, points)
+        Each member's predicted noise variance, in that unit squared.
+    weights : array-like of shape (members,), optional
+        Non-negative, in any scale. Equal by default.
+
+    Returns
+    -------
+    Uncertainty
+        Variances of shape (points,): ``aleatoric`` is the mean of the variances, ``epistemic`` the
+        variance of the means, and ``total`` their sum.
+
+    Examples
+    --------
     >>> u = decompose_regression(means=[[0], [2]], variances=[[1], [1]])
     >>> u.total, u.aleatoric, u.epistemic
     (array([2.]), array([1.]), array([1.]))
@@ -182,7 +243,7 @@ def _distributions(block: Array) -> Array:
     lowest = probs.min(initial=0)
     if np.isnan(lowest):
         raise InputError("Probabilities contain NaN. Remove those members or points.")
-    if lowest < -1e-12:
+    if lowest < -_ROUNDING:
         raise InputError(f"Probabilities contain a negative entry ({lowest:g}). Are they logits?")
     sums = sum_classes(probs)
     worst = max(sums.min(initial=1), sums.max(initial=1), key=lambda total: abs(total - 1))
@@ -190,6 +251,6 @@ def _distributions(block: Array) -> Array:
         raise InputError(
             f"Probabilities must sum to 1 over the classes, the last axis; one sum is {worst:g}."
         )
-    if abs(worst - 1) > 1e-12 or lowest < 0:
+    if abs(worst - 1) > _ROUNDING or lowest < 0:
         return np.maximum(probs, 0) / sums[..., None]
     return probs

@@ -14,7 +14,7 @@ from .hull import highest_entropy
 
 #: The Hartley measure visits every subset of the classes.
 MAX_HARTLEY_CLASSES = 10
-_SUBSET_VALUES = 100_000
+_SUBSET_VALUES = 100_000  # subsets × points held in memory at one time
 
 
 def levi_parts(probs: Array, weights: Array) -> Uncertainty:
@@ -36,11 +36,21 @@ def gs_parts(probs: Array, weights: Array) -> Uncertainty:
 
 
 def credal_outline(probs: ArrayLike) -> Array:
-    """The corners of Q at one point: (members, classes) -> (vertices, classes).
+    """Find the vertices of the credal set, the members' convex hull, at one point.
 
-    With two classes they are the interval's ends, by rising probability of the second class; with
-    three, the polygon's corners in order. A hull that is a line has two, and a point has one.
+    Parameters
+    ----------
+    probs : array-like of shape (members, 2) or (members, 3)
+        Each member's class probabilities.
 
+    Returns
+    -------
+    ndarray of shape (vertices, classes)
+        With two classes, the interval's ends, by rising probability of the second class; with
+        three, the polygon's vertices in order. A line segment has two vertices, and a point one.
+
+    Examples
+    --------
     >>> credal_outline([[0.5, 0.5], [0.2, 0.8], [0.9, 0.1]])
     array([[0.9, 0.1],
            [0.2, 0.8]])

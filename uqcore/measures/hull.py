@@ -1,9 +1,9 @@
 """S*, the highest entropy in the convex hull of the members.
 
-The searches walk uphill. A member that lies uphill of the best mixture so far joins it, and when
-none does, the mixture is the best there is, because entropy is concave. Taking uphill members in
-their order passes through the best mixture of the first m members for every m, so one walk serves
-all the nested hulls of a graded set.
+The searches are Frank-Wolfe ascents. A member that lies uphill of the best mixture so far joins it.
+When none does, the mixture is optimal, because entropy is concave. Taking uphill members in their
+order passes through the best mixture of the first m members for every m, so one ascent serves all
+the nested hulls of a graded set.
 """
 
 import numpy as np
@@ -13,8 +13,14 @@ from .entropy import entropy
 
 _FLAT = 3e-6  # in probability: above float32's rounding, far below a thousandth of a bit
 _GAP = 1.5e-4  # in nats: no mixture is better than the best so far by more than its steepest rise
-_FLOOR = 1e-7  # added to probabilities, so that the slope at zero is finite
-_MAX_STEPS = 5_000
+_FLOOR = 1e-7  # added to probabilities, so that the gradient at zero is finite
+_MAX_STEPS = 5_000  # a safeguard; _FLAT and _GAP are what end an ascent
+_RIDGE = 1e-7  # keeps the Newton system solvable when corners coincide or are unused
+_MAX_NEWTON_MULTIPLE = 2  # the line search looks this far along a Newton step
+_NEGLIGIBLE_SHARE = 1e-12  # a smaller share is rounding error, and its corner is dropped
+# The line search takes a fixed number of Newton steps, so that it is vectorised over the points.
+# Each is clipped, in logits, against overshooting; together they reach t within 3e-7 of 0 or 1.
+_LINE_STEPS, _MAX_LINE_STEP = 6, 2.5
 
 
 def highest_entropy(probs: Array, masses: Array) -> Array:
@@ -49,26 +55,28 @@ def _in_a_triangle(probs: Array, masses: Array) -> Array:
     stages = []
     for _ in range(_MAX_STEPS):
         alone = (a == b).all(axis=0)
-        uphill = np.where(alone, _slope(a), [a[1] - b[1], b[0] - a[0]])
+        uphill = np.where(alone, _gradient(a), [a[1] - b[1], b[0] - a[0]])
         uphill /= np.abs(uphill).max(axis=0) + 1e-300
         heights = (uphill.T[:, None].astype(flat.dtype, order="C") @ flat)[:, 0]
-        joiner, reached = _next_member(heights, (uphill * a[:2]).sum(axis=0) + _FLAT, masses)
+        entering, reached = _next_member(heights, (uphill * a[:2]).sum(axis=0) + _FLAT, masses)
         ends = np.flatnonzero(reached > settled)
         stages.append((points[ends], (reached - settled)[ends], a[:, ends], b[:, ends]))
-        going = np.flatnonzero(reached < 1)
-        if not len(going):
+        active = np.flatnonzero(reached < 1)
+        if not len(active):
             break
-        points, settled = points[going], np.maximum(settled, reached)[going]
-        flat = flat if len(going) == len(flat) else flat[going]
-        a, b = _pivot(a[:, going], b[:, going], members[points, :, joiner[going]].T.astype(float))
+        points, settled = points[active], np.maximum(settled, reached)[active]
+        flat = flat if len(active) == len(flat) else flat[active]
+        a, b = _pivot(
+            a[:, active], b[:, active], members[points, :, entering[active]].T.astype(float)
+        )
     owner, mass, a, b = (np.concatenate(parts, axis=-1) for parts in zip(*stages, strict=True))
     edges = np.flatnonzero((a != b).any(axis=0))
     start, change = a.take(edges, axis=1), (b - a).take(edges, axis=1)
-    a[:, edges] = start + _peak(start, change) * change
+    a[:, edges] = start + _line_search(start, change) * change
     return np.bincount(owner, mass * entropy(a.T), count)
 
 
-def _slope(p: Array) -> Array:
+def _gradient(p: Array) -> Array:
     """The gradient of entropy in the first two of three probabilities."""
     logs = np.log(p + _FLOOR)
     return logs[2] - logs[:2]
@@ -76,8 +84,8 @@ def _slope(p: Array) -> Array:
 
 def _pivot(a: Array, b: Array, c: Array) -> tuple[Array, Array]:
     """The best edge of the triangle of (a, b) and an uphill member c; a point is its own edge."""
-    slope, to_a, to_b, to_centre = _slope(c), (a - c)[:2], (b - c)[:2], 1 / 3 - c[:2]
-    rises_to_a, rises_to_b = (slope * to_a).sum(axis=0) > 0, (slope * to_b).sum(axis=0) > 0
+    gradient, to_a, to_b, to_centre = _gradient(c), (a - c)[:2], (b - c)[:2], 1 / 3 - c[:2]
+    rises_to_a, rises_to_b = (gradient * to_a).sum(axis=0) > 0, (gradient * to_b).sum(axis=0) > 0
     beyond_ac = to_a[1] * to_centre[0] > to_a[0] * to_centre[1]
     beyond_cb = to_b[0] * to_centre[1] > to_b[1] * to_centre[0]
     c = np.where((rises_to_a | rises_to_b) & ~beyond_ac & ~beyond_cb, 1 / 3, c)
@@ -97,15 +105,15 @@ def _in_a_simplex(probs: Array, masses: Array) -> Array:
         q = (shares[:, None] @ corners)[:, 0]
         uphill, value = -np.log(q + _FLOOR), entropy(q)
         heights = (uphill[:, None] @ members)[:, 0]
-        joiner, reached = _next_member(heights, (uphill * q).sum(axis=1) + _GAP, masses)
+        entering, reached = _next_member(heights, (uphill * q).sum(axis=1) + _GAP, masses)
         reached[(value > np.log2(classes) - _GAP) | (step == 1)] = 1
         highest[points] += np.maximum(reached - settled, 0) * value
-        going = np.flatnonzero(reached < 1)
-        if not len(going):
+        active = np.flatnonzero(reached < 1)
+        if not len(active):
             break
-        points, settled = points[going], np.maximum(settled, reached)[going]
-        members, corners, shares = members[going], corners[going], shares[going]
-        _join(corners, shares, members[np.arange(len(going)), :, joiner[going]])
+        points, settled = points[active], np.maximum(settled, reached)[active]
+        members, corners, shares = members[active], corners[active], shares[active]
+        _join(corners, shares, members[np.arange(len(active)), :, entering[active]])
         _rebalance(corners, shares)
         _rebalance(corners, shares)  # the first may only have got as far as dropping a corner
     return highest
@@ -119,7 +127,7 @@ def _join(corners: Array, shares: Array, member: Array) -> None:
     part = shares[rows, free] / (shares[rows, host] + 1e-300)
     corners[rows, host] += part[:, None] * (corners[rows, free] - corners[rows, host])
     corners[rows, free], shares[rows, free] = member, 0
-    amount = _peak(q.T, (member - q).T)
+    amount = _line_search(q.T, (member - q).T)
     shares *= 1 - amount[:, None]
     shares[rows, free] = amount
 
@@ -129,33 +137,36 @@ def _rebalance(corners: Array, shares: Array) -> None:
     q = (shares[:, None] @ corners)[:, 0]
     offsets = (corners - q[:, None]) * (shares > 0)[..., None]
     curvature = (offsets / (q + _FLOOR)[:, None]) @ offsets.transpose(0, 2, 1)
-    slope = offsets @ -np.log(q + _FLOOR)[..., None]
-    move = np.linalg.solve(curvature + 1e-7 * np.eye(shares.shape[1]), slope)[..., 0]
+    gradient = offsets @ -np.log(q + _FLOOR)[..., None]
+    move = np.linalg.solve(curvature + _RIDGE * np.eye(shares.shape[1]), gradient)[..., 0]
     move -= shares * move.sum(axis=1, keepdims=True)
-    move /= np.maximum((-move / (shares + 1e-300)).max(axis=1, keepdims=True), 0.5)
-    shares += _peak(q.T, (move[:, None] @ corners)[:, 0].T)[:, None] * move
-    shares[shares < 1e-12] = 0
+    move /= np.maximum(
+        (-move / (shares + 1e-300)).max(axis=1, keepdims=True), 1 / _MAX_NEWTON_MULTIPLE
+    )
+    shares += _line_search(q.T, (move[:, None] @ corners)[:, 0].T)[:, None] * move
+    shares[shares < _NEGLIGIBLE_SHARE] = 0
 
 
 def _next_member(heights: Array, level: Array, masses: Array) -> tuple[Array, Array]:
     """A member above the level for each point, and the mass of the hulls that have none."""
     above = heights > level.astype(heights.dtype)[:, None]
-    joiner = (above if masses[:-1].any() else heights).argmax(axis=1)
+    entering = (above if masses[:-1].any() else heights).argmax(axis=1)
     before = np.cumsum(masses) - masses
-    return joiner, np.where(above[np.arange(len(above)), joiner], before[joiner], 1.0)
+    return entering, np.where(above[np.arange(len(above)), entering], before[entering], 1.0)
 
 
-def _peak(start: Array, change: Array) -> Array:
+def _line_search(start: Array, change: Array) -> Array:
     """The t in 0..1 with the highest H(start + t change), for (classes, points) arrays.
 
-    Newton's method on the logit of t, in which the slope is nearly straight beside a zero.
+    Newton's method on the logit of t, in which the gradient is nearly straight beside a zero.
     """
     start, change = np.ascontiguousarray(start + _FLOOR), np.ascontiguousarray(change)
     odds = np.ones(start.shape[1])
-    for _ in range(6):
+    for _ in range(_LINE_STEPS):
         t = odds / (1 + odds)
         p = start + t * change
-        bend = (change * change / p).sum(axis=0) * t * (1 - t) + 1e-200
-        odds *= np.exp(np.clip(-(change * np.log(p)).sum(axis=0) / bend, -2.5, 2.5))
+        curvature = (change * change / p).sum(axis=0) * t * (1 - t) + 1e-200
+        step = -(change * np.log(p)).sum(axis=0) / curvature
+        odds *= np.exp(np.clip(step, -_MAX_LINE_STEP, _MAX_LINE_STEP))
     still_rising = (change * np.log(start + change)).sum(axis=0) <= 0
     return np.where(still_rising, 1.0, odds / (1 + odds))

@@ -11,8 +11,9 @@ from ..blocks import by_blocks
 from ..errors import InputError
 from ..results import Array, Uncertainty
 
-_HALVINGS = 36
-_BLOCK_PAIRS = 8_192
+_BISECTIONS = 36  # resolve a support to 2⁻³⁶, about 1e-11
+_MAX_SUPPORT = 1 - 1e-12  # so that log(1 - s) is finite
+_BLOCK_PAIRS = 8_192  # distinct pairs of counts solved together
 _MAX_COUNT = 1e300  # so that no product overflows
 
 
@@ -42,12 +43,17 @@ def leaf_supports(positives: ArrayLike, negatives: ArrayLike) -> tuple[Array, Ar
 
 
 def relative_likelihood(positives: ArrayLike, negatives: ArrayLike) -> Uncertainty:
-    """The uncertainty of a leaf or window that holds these counts, in degrees from 0 to 1.
+    """Split the uncertainty of a leaf or window that holds these counts of two classes.
 
     Parameters
     ----------
-    positives, negatives : arrays of any shapes that broadcast
+    positives, negatives : array-like, of any shapes that broadcast
         How many rows of each class were seen. Weighted, fractional counts are fine.
+
+    Returns
+    -------
+    Uncertainty
+        ``total``, ``aleatoric`` and ``epistemic`` in the broadcast shape, as degrees from 0 to 1.
 
     Examples
     --------
@@ -63,11 +69,11 @@ def _support(pos: Array, neg: Array) -> Array:
     rows = np.maximum(pos + neg, np.finfo(float).tiny)
     # log L(θ̂) / L(½); the 1e-300 keeps a vanishing count from underflowing to log 0.
     peak = pos * np.log(2 * pos / rows + 1e-300) + neg * np.log(2 * neg / rows + 1e-300)
-    s = np.clip((pos - neg) / rows, 0, 1 - 1e-12)
+    s = np.clip((pos - neg) / rows, 0, _MAX_SUPPORT)
     step = 1 - s
-    for _ in range(_HALVINGS):
+    for _ in range(_BISECTIONS):
         step /= 2
-        trial = np.minimum(s + step, 1 - 1e-12)
+        trial = np.minimum(s + step, _MAX_SUPPORT)
         log_plausibility = pos * np.log(1 + trial) + neg * np.log(1 - trial) - peak
         s += step * (log_plausibility >= np.log(trial))
     return np.where(neg == 0, 1.0, s)

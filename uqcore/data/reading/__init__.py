@@ -40,22 +40,52 @@ _GUESS = ReadOptions()
 
 
 def read(source: Source, options: ReadOptions = _GUESS, *, like: ReadOptions = _GUESS) -> Reading:
-    """Read delimited text, a workbook, Parquet or ARFF. The content tells which, not the name.
+    """Read a table, with an account of every guess and change.
 
     Parameters
     ----------
-    source : local path, bytes or open file
-    options : the guesses to overrule
-    like : the ``used`` options of a related file
-        Its decimal mark and date order apply only where this file would be refused as ambiguous,
-        as a few new rows easily are.
+    source : str, path, bytes or open file
+        Delimited text, a workbook, Parquet or ARFF, optionally gzipped. The format is detected from
+        the content, not the name. A string is a local path.
+    options : ReadOptions, optional
+        The guesses to override.
+    like : ReadOptions, optional
+        The ``used`` options of a related file. Its decimal mark and date order apply only where
+        this file would be refused as ambiguous, as a few new rows easily are.
+
+    Returns
+    -------
+    Reading
+        The table as ``frame``, with the ``notes`` and the ``used`` options.
+
+    Examples
+    --------
+    >>> reading = read(b"item;price\\ntea;1,5\\ncake;2,5\\n")
+    >>> reading.frame.shape, reading.used.delimiter, reading.used.decimal
+    ((2, 2), ';', ',')
     """
     return interpret(_raw_table(source, options), like)
 
 
 def read_table(source: Source, **options: Any) -> pd.DataFrame:
-    """The table in a file. Keywords are the fields of :class:`ReadOptions`.
+    """Read the table in a file, guessing its layout and each column's kind.
 
+    Parameters
+    ----------
+    source : str, path, bytes or open file
+        Delimited text, a workbook, Parquet or ARFF, optionally gzipped. The format is detected from
+        the content, not the name. A string is a local path.
+    **options
+        Guesses to override, as the fields of ``ReadOptions``: ``sheet``, ``delimiter``, ``header``,
+        ``skip_lines``, ``decimal``, ``day_first``, ``kinds`` and ``keep_na``.
+
+    Returns
+    -------
+    DataFrame of shape (rows, columns)
+        Columns of numbers, dates or text, under unique names.
+
+    Examples
+    --------
     >>> read_table(b"Prices\\n\\nitem;price\\ntea;1,5\\ncake;2,5\\n")
        item  price
     0   tea    1.5
@@ -83,7 +113,18 @@ def _raw_table(source: Source, options: ReadOptions) -> RawTable:
 
 
 def content_of(source: Source) -> bytes:
-    """The bytes of a source, refused at once if they are past the limit."""
+    """Load a source's bytes, and raise ``InputError`` early if they exceed ``MAX_BYTES``.
+
+    Parameters
+    ----------
+    source : str, path, bytes or open file
+        A string is a local path. A seekable file is read from its start.
+
+    Returns
+    -------
+    bytes
+        The content, not yet decompressed.
+    """
     if isinstance(source, str | os.PathLike):
         path = os.fspath(source)
         try:

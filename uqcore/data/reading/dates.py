@@ -31,7 +31,7 @@ class Dates:
     #: Whether the column itself shows that the day comes first; None if it does not tell.
     order: bool | None = None
     #: A cell that means two different dates, if there is one.
-    doubtful: str | None = None
+    ambiguous: str | None = None
     zoned: bool = False
 
     def values(self, day_first: bool) -> Array:
@@ -59,15 +59,15 @@ def parse_dates(cells: pa.ChunkedArray) -> Dates:
     month = _from_iso(pc.replace_substring_regex(iso, _YEAR_LAST, r"\3-\1-\2\4"))
     lead = np.count_nonzero(np.isnat(month)) - np.count_nonzero(np.isnat(day))
     either = np.flatnonzero(~np.isnat(day) & ~np.isnat(month) & (day != month))
-    doubtful = text[either[0]].as_py() if len(either) else None
+    ambiguous = text[either[0]].as_py() if len(either) else None
     order = None
     if lead:
         order = bool(lead > 0)
-    elif doubtful and "." in doubtful[:3]:  # nobody writes the month first with points
+    elif ambiguous and "." in ambiguous[:3]:  # nobody writes the month first with points
         order = True
     elif _is_monthly(day) != _is_monthly(month):
         order = _is_monthly(day)
-    return Dates(day, month, order, doubtful, zoned)
+    return Dates(day, month, order, ambiguous, zoned)
 
 
 def _is_monthly(dates: Array) -> bool:

@@ -1,4 +1,4 @@
-"""What stands between the cells of a line."""
+"""Detection of the delimiter, and splitting lines by it."""
 
 import csv
 import re
@@ -13,6 +13,16 @@ DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", " ": "spaces", ",": 
 #: Stands for gaps of two spaces or more.
 ALIGNED = "  "
 _WIDE_GAP = re.compile(r"[ \t]{2,}|\t")
+# Shares of the lines, which leave room for titles and remarks: those that a delimiter must split at
+# all, and those that must have the same number of cells. Spaces also separate words, so they need
+# more evidence.
+_MIN_SPLIT_SHARE = 0.3
+_MIN_SPACED_SHARE = 0.5
+_MIN_ALIGNED_SHARE = 0.8
+# Spaces score this many times lower if the cells that they give contain other delimiters. That is
+# checked on the last rows, which are surely data, and on their first cells.
+_MIXED_PENALTY = 10
+_CHECKED_ROWS, _CHECKED_CELLS = 10, 50
 
 
 def stated(line: str) -> str | None:
@@ -54,15 +64,15 @@ def guess_delimiter(lines: list[str]) -> str:
         return " " if is_aligned(lines) else ","
     best = max(scores, key=lambda delimiter: scores[delimiter])
     if best == "\t" and scores[" "] == scores[best] and re.search(r"\d  +\d", lines[-1]):
-        return " "  # both stand between the columns
+        return " "  # tabs and spaces both separate the columns
     return best
 
 
 def is_aligned(lines: list[str]) -> bool:
-    """Whether only wide gaps part the cells, while single spaces stand within names and words."""
+    """Whether only runs of spaces separate the cells, while single spaces occur within them."""
     lines = [line for line in lines if line.strip()]
     wide = _regularity(lines, ALIGNED)
-    return wide > 0.8 and wide > _regularity(lines, " ")
+    return wide > _MIN_ALIGNED_SHARE and wide > _regularity(lines, " ")
 
 
 def _regularity(lines: list[str], delimiter: str) -> float:
@@ -76,11 +86,12 @@ def _regularity(lines: list[str], delimiter: str) -> float:
     width, count = widths.most_common(1)[0]
     share = count / len(lines)
     if delimiter != " ":
-        return share if widths.total() >= 0.3 * len(rows) else 0
-    # Spaces also stand between words, so they have more to prove.
-    cells = [cell for row in rows[-10:] for cell in row[:50]]
-    if share < 0.5 or (len(rows[0]) == 1 and width == 2 and VALUE not in map(look, cells)):
+        return share if widths.total() >= _MIN_SPLIT_SHARE * len(rows) else 0
+    cells = [cell for row in rows[-_CHECKED_ROWS:] for cell in row[:_CHECKED_CELLS]]
+    if share < _MIN_SPACED_SHARE or (
+        len(rows[0]) == 1 and width == 2 and VALUE not in map(look, cells)
+    ):
         return 0
     if any(re.search(r"[;|]|,(?!\d+$)|[^-\d.].*,|,.*,", cell) for cell in cells):
-        return share / 10
+        return share / _MIXED_PENALTY
     return share

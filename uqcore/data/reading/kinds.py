@@ -11,11 +11,22 @@ from ..cells import MISSING, tidy
 from .dates import Dates, may_be_dates, parse_dates
 from .numbers import Numbers, parse_numbers
 
-_SAMPLE = 1000
-#: Marks of a missing cell that can also be the name of a category.
-_WORDS = ("na", "n/a", "null", "none")
-#: Marks of a missing cell that among words are only ever categories.
-_LABELS = ("-", "--", "–", "—", "nd", "missing", "nat", "n.d.")
+# A long column is screened on a random sample, to skip parses that cannot succeed. A parse that is
+# attempted sees every cell. The threshold is above a half to allow for sampling error.
+_SAMPLE = 1_000
+_NOT_NUMERIC_SHARE = 0.6
+# Unparsed cells among numbers or dates count as missing values if there are this many parsed cells
+# for each: always at the first ratio, and at the second unless the column looks ordinal.
+_RARE_RATIO, _MINORITY_RATIO = 50, 4
+_MAX_ORDINAL_LEVELS = 10  # 0, 1, 2 and "3 or more" are four categories
+_MAX_TYPO_REPEATS = 2  # on average; a word that repeats more often is a level of its own
+_MAX_MARKERS = 3  # so few distinct words among many numbers are the file's own missing markers
+_CODE_LENGTHS = range(2, 6)  # of upper-case codes, from EU to LATAM
+_NULL_CATEGORY_RATIO = 5  # a "null" in one row of this many is too common to be a missing value
+#: Markers of a missing value that can also be the name of a category.
+_AMBIGUOUS_MARKERS = ("na", "n/a", "null", "none")
+#: Markers of a missing value that among words are only ever categories.
+_NUMERIC_MARKERS = ("-", "--", "–", "—", "nd", "missing", "nat", "n.d.")
 
 
 def is_missing(cells: pa.ChunkedArray) -> Array:
@@ -41,33 +52,38 @@ def parse(cells: pa.ChunkedArray, kind: str | None) -> Numbers | Dates | None:
         return None if len(words - {""}) > 1 else parse_numbers(cells)
     if may_be_dates(sample).mean() > 0.5:
         dates = parse_dates(cells)
-        if _prevail(cells, dates.values(dates.order is not False)):
+        if _mostly_parsed(cells, dates.values(dates.order is not False)):
             return dates
-    if len(cells) > 2 * _SAMPLE and np.isnan(parse_numbers(sample).values(".")).mean() > 0.6:
+    if (
+        len(cells) > 2 * _SAMPLE
+        and np.isnan(parse_numbers(sample).values(".")).mean() > _NOT_NUMERIC_SHARE
+    ):
         return None
     numbers = parse_numbers(cells)
-    return numbers if _prevail(cells, numbers.values(".")) else None
+    return numbers if _mostly_parsed(cells, numbers.values(".")) else None
 
 
-def _prevail(cells: pa.ChunkedArray, values: Array) -> bool:
-    """Whether the cells without a value are strays, not categories in their own right."""
-    gaps = pd.isna(values)
-    if not gaps.any():
+def _mostly_parsed(cells: pa.ChunkedArray, values: Array) -> bool:
+    """Whether the unparsed cells are missing values, not categories in their own right."""
+    missing = pd.isna(values)
+    if not missing.any():
         return True
-    rest = cells.filter(gaps)
-    strays = rest.filter(~is_missing(rest))
-    good, bad = int(np.sum(~gaps)), len(strays)
-    if bad <= max(min(1, good - 1), good / 50):
+    rest = cells.filter(missing)
+    unparsed = rest.filter(~is_missing(rest))
+    good, bad = int(np.sum(~missing)), len(unparsed)
+    if bad <= max(min(1, good - 1), good / _RARE_RATIO):
         return good > 0
-    words = len(pc.unique(strays))
-    if len(pd.unique(values[~gaps])) <= 10:  # 0, 1, 2 and "3 or more" are four categories
-        return bad <= 2 * words and 4 * bad <= good
-    return 4 * bad <= good or (words <= 3 and bad < good)
+    words = len(pc.unique(unparsed))
+    if len(pd.unique(values[~missing])) <= _MAX_ORDINAL_LEVELS:
+        return bad <= _MAX_TYPO_REPEATS * words and _MINORITY_RATIO * bad <= good
+    return _MINORITY_RATIO * bad <= good or (words <= _MAX_MARKERS and bad < good)
 
 
-def unread(name: str, cells: pa.ChunkedArray, gaps: Array, kind: str) -> tuple[set[str], list[str]]:
+def unparsed_cells(
+    name: str, cells: pa.ChunkedArray, missing: Array, kind: str
+) -> tuple[set[str], list[str]]:
     """The texts of the cells that gave no value, and a note about them."""
-    rest = pc.utf8_trim_whitespace(cells.filter(gaps))
+    rest = pc.utf8_trim_whitespace(cells.filter(missing))
     rest = rest.filter(pc.not_equal(rest, ""))
     texts = pc.unique(rest).to_pylist()
     note = (
@@ -94,23 +110,23 @@ def categories(
         notes.append(f"Column {quoted(name)} has {counted(broken, 'cell')} of several lines.")
 
     suspects = [i for i, label in enumerate(labels) if label and label.lower() in MISSING]
-    words = {labels[i].lower() for i in suspects} & set(_WORDS)
+    words = {labels[i].lower() for i in suspects} & set(_AMBIGUOUS_MARKERS)
     others = [label for label in labels if label.lower() not in MISSING]
     # NA is North America beside EU and APAC.
     among_codes = len(others) > 1 and all(
-        2 <= len(label) <= 5 and label.isalpha() and label.isupper() for label in others
+        len(label) in _CODE_LENGTHS and label.isalpha() and label.isupper() for label in others
     )
     among_codes = among_codes and not {"YES", "TRUE"} & set(others)
 
     def is_category(i: int) -> bool:
         label, word = labels[i], labels[i].lower()
-        if word not in _WORDS:
-            return word in _LABELS and label not in marks
+        if word not in _AMBIGUOUS_MARKERS:
+            return word in _NUMERIC_MARKERS and label not in marks
         if keep_na is not None:
             return keep_na
         if label in marks:
             return label == "NA" and among_codes and min(map(len, others)) == 2
-        common = label == "null" and counts[i] >= len(codes) / 5
+        common = label == "null" and counts[i] >= len(codes) / _NULL_CATEGORY_RATIO
         return word == "none" or len(words) > 1 or common or (label == "NA" and among_codes)
 
     gone = [i for i in suspects if not is_category(i)]
@@ -118,7 +134,7 @@ def categories(
         notes.append(f"Column {quoted(name)} keeps {listed(kept)} as a category, not as missing.")
     if gone:
         texts = sorted({labels[i] for i in gone})
-        hint = any(text.lower() in _WORDS and text not in marks for text in texts)
+        hint = any(text.lower() in _AMBIGUOUS_MARKERS and text not in marks for text in texts)
         notes.append(
             f"Column {quoted(name)} has {counted(counts[gone].sum(), 'cell')} with "
             f"{listed(texts)}, read as missing"

@@ -11,7 +11,15 @@ from ..cells import MISSING, tidy
 from .limits import check_shape
 from .options import ReadOptions
 
-HEAD_ROWS = 200
+HEAD_ROWS = 200  # the layout is judged on this many rows, so that a long file costs no more
+_TITLE_FRACTION = 3  # the first third of them may be titles, so the rest stand for the data
+_TYPED_ROWS = 40  # whose median look is taken as their column's
+_UNIQUE_SHARE = 0.9  # of row names; a few may repeat
+# A better header is sought this far below the first candidate, and compared with this many rows.
+_HEADER_SEARCH_ROWS, _COMPARED_ROWS = 12, 20
+# Evenly spaced numbers are column names if they are this many, or start in these years.
+_MIN_NUMBERED_NAMES = 5
+_FIRST_YEAR, _LAST_YEAR = 1800, 2200
 NO_ROWS = "The file has no rows of data; export it again, or skip fewer lines."
 
 Row = list[str]
@@ -45,7 +53,7 @@ def find_layout(head: list[Row], options: ReadOptions) -> Layout:
     filled = [i for i, row in enumerate(rows) if any(row) and i >= (options.skip_lines or 0)]
     if not filled:
         raise InputError(NO_ROWS)
-    below = filled[max(1, len(filled) // 3) :]
+    below = filled[max(1, len(filled) // _TITLE_FRACTION) :]
     body = _Body([rows[i] for i in below] or [rows[filled[0]]])
     start = filled[0] if options.skip_lines is not None else _start(rows, filled, body)
     top, rest = rows[start], [i for i in filled if i > start]
@@ -78,7 +86,7 @@ def find_layout(head: list[Row], options: ReadOptions) -> Layout:
 
 
 class _Body:
-    """Rows that are taken to be data, to hold other rows against."""
+    """Rows that are taken to be data, to compare other rows with."""
 
     def __init__(self, rows: list[Row]) -> None:
         lengths = Counter(map(len, rows))
@@ -86,7 +94,7 @@ class _Body:
         self.rows = rows
         self.columns = list(zip(*map(self._fitted, rows), strict=True))
         self.used = sum(map(any, self.columns))
-        looks = [sorted(filter(None, map(look, column[:40]))) for column in self.columns]
+        looks = [sorted(filter(None, map(look, column[:_TYPED_ROWS]))) for column in self.columns]
         usual = {i: found[(len(found) - 1) // 2] for i, found in enumerate(looks) if found}
         #: The columns of numbers or dates, each with the look of its cells.
         self.typed = {i: k for i, k in usual.items() if k != WORD}
@@ -110,7 +118,7 @@ class _Body:
         return (
             len(header) == self.width - 1
             and any(self.columns[-1])
-            and len(set(names)) > 0.9 * len(names)
+            and len(set(names)) > _UNIQUE_SHARE * len(names)
         )
 
     def is_header(self, row: Row) -> bool:
@@ -154,7 +162,8 @@ def _counts_up(row: Row) -> bool:
     steps = {round(b - a, 6) for a, b in pairwise(numbers)}
     if len(steps) != 1 or min(steps) <= 0 or len(numbers) < list(map(look, row)).count(VALUE):
         return False
-    return len(numbers) >= 5 or 1800 <= numbers[0] <= 2200 or numbers[:3] == [0, 1, 2]
+    years = _FIRST_YEAR <= numbers[0] <= _LAST_YEAR
+    return len(numbers) >= _MIN_NUMBERED_NAMES or years or numbers[:3] == [0, 1, 2]
 
 
 def _start(rows: list[Row], filled: list[int], body: _Body) -> int:
@@ -166,8 +175,8 @@ def _start(rows: list[Row], filled: list[int], body: _Body) -> int:
     if numbered and start - 1 in filled and len(rows[start - 1]) == body.width - 1:
         return start - 1
     # Export details and group names come with fewer names than the header, or above a gap.
-    for i in later[:12]:
-        data = [rows[j] for j in later if j > i][:20]
+    for i in later[:_HEADER_SEARCH_ROWS]:
+        data = [rows[j] for j in later if j > i][:_COMPARED_ROWS]
         if data and rows[i] != rows[start] and _Body(data).is_names(rows[i]):
             after_gap = i - 1 not in filled
             if _distinct(rows[i]) + after_gap > _distinct(rows[start]):

@@ -8,13 +8,14 @@ import pyarrow.compute as pc
 
 from ...results import Array
 
+_PREVIEW_CELLS = 1_000  # searched for a decimal mark that allows the fast path
 _EXPONENT = r"([eE][-+]?\d+)?"
 _WITH_POINT = rf"^[-+]?(\d+\.?\d*|\.\d+|[1-9]\d{{0,2}}(,\d\d)*(,\d{{3}})+(\.\d*)?){_EXPONENT}$"
 _WITH_COMMA = rf"^[-+]?(\d+|\d*,\d+|[1-9]\d{{0,2}}(\.\d{{3}})+(,\d*)?){_EXPONENT}$"
-_EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|EUR|USD|GBP|CHF)"
 _UNIT = rf"(?: ?(?:[%‰]|°[CF]?|{_CURRENCY}|[kmμc]?[gm]|m?[sl]|h)| \pL[\pL/]{{0,7}}[23]?)"
-_DRESSED = (
+_FORMATTED = (
     rf"^'?(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner>-?)"
     rf"(?P<digits>[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?)(?P<minus>-?)(?P<after>{_UNIT}?)(?P<close>\)?)$"
 )
@@ -30,7 +31,7 @@ class Numbers:
     #: The decimal mark that the column itself proves, if any.
     mark: str | None = None
     #: A cell that means two different numbers, if there is one.
-    doubtful: str | None = None
+    ambiguous: str | None = None
     unit: str = ""
 
     def values(self, mark: str) -> Array:
@@ -44,41 +45,41 @@ def matches(cells: pa.ChunkedArray, pattern: str) -> Array:
 
 
 def parse_numbers(cells: pa.ChunkedArray) -> Numbers:
-    start = pc.utf8_trim_whitespace(cells[:1000])
-    telling = start.filter(~matches(start, _EITHER))
+    start = pc.utf8_trim_whitespace(cells[:_PREVIEW_CELLS])
+    unambiguous = start.filter(~matches(start, _AMBIGUOUS))
     if (plain := _plain(cells)) is not None:
-        if _holds(telling, "."):
+        if _contains(unambiguous, "."):
             return Numbers(plain, plain, ".")
-        if not _holds(cells, "."):
+        if not _contains(cells, "."):
             return Numbers(plain, plain)
-    elif _holds(telling, ",") and not _holds(cells, "."):
+    elif _contains(unambiguous, ",") and not _contains(cells, "."):
         plain = _plain(pc.replace_substring(cells, ",", "."))
         if plain is not None:
             return Numbers(np.broadcast_to(np.nan, len(plain)), plain, ",")
 
-    bare, unit = _undressed(pc.utf8_trim_whitespace(cells))
+    bare, unit = _strip_formatting(pc.utf8_trim_whitespace(cells))
     point = _floats(bare, matches(bare, _WITH_POINT), ",", ".")
     comma = _floats(bare, matches(bare, _WITH_COMMA), ".", ",")
     only_point = np.count_nonzero(np.isnan(comma) & ~np.isnan(point))
     only_comma = np.count_nonzero(np.isnan(point) & ~np.isnan(comma))
     mark = "," if only_comma > only_point else "." if only_point else None
-    either = np.flatnonzero(matches(bare, _EITHER))
+    either = np.flatnonzero(matches(bare, _AMBIGUOUS))
     return Numbers(point, comma, mark, bare[either[0]].as_py() if len(either) else None, unit)
 
 
-def _holds(cells: pa.ChunkedArray, text: str) -> bool:
+def _contains(cells: pa.ChunkedArray, text: str) -> bool:
     return bool(pc.any(pc.match_substring(cells, text)).as_py())
 
 
 def _plain(cells: pa.ChunkedArray) -> Array | None:
-    """The quick way, for a column of nothing but machine-written numbers and common gaps."""
+    """Parse a column of only machine-written numbers and common missing markers: the fast path."""
     try:
         return cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         bare = pc.utf8_trim_whitespace(cells)
-    gaps = pc.is_in(bare, pa.array(["", "NA", "?", "N/A", "n/a", "NULL", "null"], bare.type))
+    missing = pc.is_in(bare, pa.array(["", "NA", "?", "N/A", "n/a", "NULL", "null"], bare.type))
     try:
-        return pc.if_else(gaps, None, bare).cast(pa.float64()).to_numpy()
+        return pc.if_else(missing, None, bare).cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
 
@@ -90,7 +91,7 @@ def _floats(cells: pa.ChunkedArray, valid: Array, thousands: str, decimal: str) 
     return values
 
 
-def _undressed(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
+def _strip_formatting(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
     """Sign and digits of cells like ($1 200.50), 7- or 3 kg, and the column's unit.
 
     A cell in another unit than the column's comes back blank, like any other that is no number.
@@ -103,7 +104,7 @@ def _undressed(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
     text = pc.replace_substring_regex(text, r"[\x00\x{200b}\x{feff}]", "")
     for _ in range(2):  # matches cannot overlap, so each pass takes every other gap
         text = pc.replace_substring_regex(text, r"(\d)[ '’](\d{3})\b", r"\1\2")
-    parts = pc.extract_regex(text, _DRESSED)
+    parts = pc.extract_regex(text, _FORMATTED)
     names = ("open", "sign", "before", "inner", "digits", "minus", "after", "close")
     part = {name: pc.struct_field(parts, name).to_pandas().fillna("") for name in names}
     units = (part["before"] + part["after"]).str.strip()

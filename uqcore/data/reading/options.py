@@ -12,21 +12,35 @@ COLUMN_KINDS = ("number", "category", "date")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. ``None`` leaves the choice to the reader."""
+    """How to read a file. None leaves a choice to the reader.
+
+    Attributes
+    ----------
+    sheet : str or None
+        The name of a workbook's sheet.
+    delimiter : str or None
+        One character; a space stands for runs of spaces and tabs.
+    header : bool or None
+        Whether the first row holds the columns' names.
+    skip_lines : int or None
+        The number of lines above the table, blank ones included.
+    decimal : {".", ","} or None
+        The decimal mark of ambiguous numbers, such as 1.234.
+    day_first : bool or None
+        The order of ambiguous dates, such as 01/02/2024.
+    kinds : tuple of (str, str)
+        Pairs of a column and ``"number"``, ``"category"`` or ``"date"``. A dict is also accepted.
+    keep_na : bool or None
+        Whether NA, None and null in a column of text are categories rather than missing values.
+    """
 
     sheet: str | None = None
-    #: One character; a space stands for runs of spaces and tabs.
     delimiter: str | None = None
     header: bool | None = None
-    #: Lines above the table, blank ones included.
     skip_lines: int | None = None
-    #: Settles numbers that can be read in two ways, such as 1.234.
     decimal: str | None = None
-    #: Settles dates that can be read in two ways, such as 01/02/2024.
     day_first: bool | None = None
-    #: Pairs of a column and one of ``COLUMN_KINDS``. A dict or lists will do.
     kinds: tuple[tuple[str, str], ...] = ()
-    #: Whether NA, None and null are categories in a column of words, or mark missing cells.
     keep_na: bool | None = None
 
     def __post_init__(self) -> None:
@@ -45,24 +59,41 @@ class ReadOptions:
                 )
 
     def for_values(self) -> "ReadOptions":
-        """Without the choices about layout, for the formats that state their own."""
+        """Drop the choices about layout, for the formats that state their own.
+
+        Returns
+        -------
+        ReadOptions
+            A copy without ``sheet``, ``delimiter``, ``header`` and ``skip_lines``.
+        """
         return replace(self, sheet=None, delimiter=None, header=None, skip_lines=None)
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """A table, with the account of how it was read."""
+    """A table, with the account of how it was read.
 
-    #: Columns of numbers, dates or text, under unique names.
+    Attributes
+    ----------
+    frame : DataFrame of shape (rows, columns)
+        Columns of numbers, dates or text, under unique names.
+    format : {"text", "Excel", "Parquet", "ARFF"}
+        The file's format.
+    used : ReadOptions
+        The options with the guesses filled in. Reading with them gives the same frame.
+    sheets : tuple of str
+        The names of a workbook's sheets; otherwise empty.
+    notes : tuple of str
+        Sentences on how the file was read, and on everything that was skipped or changed.
+    cells : DataFrame of shape (rows, columns)
+        The same table as the file's own text; only decimal commas become points.
+    """
+
     frame: pd.DataFrame
-    #: "text", "Excel", "Parquet" or "ARFF".
     format: str
-    #: The options with the guesses filled in. Reading with them gives the same frame.
     used: ReadOptions
     sheets: tuple[str, ...]
-    #: Sentences on how the file was read, and on everything that was skipped or changed.
     notes: tuple[str, ...]
-    #: The same rows and columns as the file's own text; only decimal commas become points.
     cells: pd.DataFrame
 
 

@@ -24,6 +24,12 @@ NOT_A_TABLE = (
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 _DOCUMENT = re.compile(rb'(?i)\s*(\{\s*"[^"]*"\s*:|\[\s*[\[{]|<(!doctype|html|\?xml|table)|%PDF-)')
 _END = "\x03end"  # a line of our own, which goes missing if a quotation mark is left open
+# A file is binary if its first characters hold more than one control character in this many.
+_SNIFFED_CHARACTERS, _CHARACTERS_PER_CONTROL = 4_096, 50
+# The head that the layout is judged on: bounded in size, with room for cells of several lines.
+_HEAD_CHARACTERS, _LINES_PER_ROW = 4_000_000, 5
+_ARROW_BLOCK_BYTES = 1 << 23  # the limits are checked after each block; a row must fit in one
+_BLOCK_CELLS, _MIN_BLOCK_ROWS = 200_000, 500  # held as Python strings at one time
 
 
 def as_utf8(data: bytes) -> tuple[bytes, str]:
@@ -40,8 +46,8 @@ def as_utf8(data: bytes) -> tuple[bytes, str]:
     ).best()
     if match is None:
         raise InputError(NOT_A_TABLE)
-    start = str(match)[:4096]
-    if len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > 1 + len(start) / 50:
+    start = str(match)[:_SNIFFED_CHARACTERS]
+    if len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > 1 + len(start) / _CHARACTERS_PER_CONTROL:
         raise InputError(NOT_A_TABLE)
     if match.encoding != "utf_8" or match.bom:
         data = str(match).encode()
@@ -57,7 +63,9 @@ def read_text(data: bytes, options: ReadOptions) -> RawTable:
     if _DOCUMENT.match(data):
         raise InputError(NOT_A_TABLE)
     skip = min(options.skip_lines or 0, len(data))
-    lines = list(islice(_within(lines_of(data), 4_000_000), skip + 5 * HEAD_ROWS))
+    lines = list(
+        islice(_within(lines_of(data), _HEAD_CHARACTERS), skip + _LINES_PER_ROW * HEAD_ROWS)
+    )
     sample = lines[skip:][:HEAD_ROWS]
     delimiter = options.delimiter or guess_delimiter(sample)
     gap = ALIGNED if delimiter == " " and is_aligned(sample) else delimiter
@@ -73,10 +81,10 @@ def read_text(data: bytes, options: ReadOptions) -> RawTable:
     notes = list(layout.notes)
     if layout.width > 1:
         notes.insert(0, f"Cells are separated by {DELIMITERS.get(delimiter, repr(delimiter))}.")
-    columns = _split_quickly(data, offset, delimiter, layout.width)
+    columns = _split_with_arrow(data, offset, delimiter, layout.width)
     if columns is None:
         rest = chain(islice(lines_of(data), above, None), [_END])
-        columns = _split_patiently(records(rest, gap, above), above, layout.width, notes)
+        columns = _split_with_csv(records(rest, gap, above), above, layout.width, notes)
     used = replace(
         options,
         sheet=None,
@@ -95,7 +103,7 @@ def _within(lines: Iterable[str], characters: int) -> Iterator[str]:
             return
 
 
-def _split_quickly(
+def _split_with_arrow(
     data: bytes, offset: int, delimiter: str, width: int
 ) -> list[pa.ChunkedArray] | None:
     """Arrow's parser, or None for what it cannot do: uneven rows, and padding before quotes."""
@@ -109,7 +117,9 @@ def _split_quickly(
     try:
         for batch in pyarrow.csv.open_csv(
             pa.BufferReader(pa.py_buffer(data).slice(offset)),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23, use_threads=False),
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=_ARROW_BLOCK_BYTES, use_threads=False
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter, newlines_in_values=bool(quotes), ignore_empty_lines=False
             ),
@@ -123,10 +133,10 @@ def _split_quickly(
     return pa.Table.from_batches(batches).columns if batches else None
 
 
-def _split_patiently(
+def _split_with_csv(
     rows: Iterator[tuple[int, Row]], line: int, width: int, notes: list[str]
 ) -> list[pa.ChunkedArray]:
-    """Short rows are filled up. A long one is refused, as its cells may be under wrong names."""
+    """Short rows are padded. A long one is refused, as its cells may be under wrong names."""
     short: list[int] = []
 
     def even(line: int) -> Iterator[Row]:
@@ -158,7 +168,7 @@ def columns_of(rows: Iterator[Row], width: int) -> list[pa.ChunkedArray]:
     """Turn rows of equal length into columns, a block at a time."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     count = 0
-    while block := list(islice(rows, max(500, 200_000 // width))):
+    while block := list(islice(rows, max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // width))):
         count += len(block)
         check_shape(count, width)
         for parts, cells in zip(chunks, zip(*block, strict=True), strict=True):

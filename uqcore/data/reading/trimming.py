@@ -14,6 +14,8 @@ from ..cells import tidy
 from .layout import NO_ROWS, WORD, Layout, look
 
 ROW_NAMES = "rownames"
+_MAX_FOOTER_ROWS = 10  # bounds what a wrong guess can remove from the end of a table
+_MIN_BLANK_ROWS = 10  # in fewer rows, a last column may be blank by chance
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?:?|gesamt(summe)?:?", re.IGNORECASE)
 
 
@@ -57,7 +59,7 @@ def trimmed(
         if keep[repeats].any():
             notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
         keep[repeats] = False
-    for row in np.flatnonzero(keep)[:0:-1][:10]:
+    for row in np.flatnonzero(keep)[:0:-1][:_MAX_FOOTER_ROWS]:
         if not _is_footer(columns, row, after_gap=not keep[row - 1]):
             break
         keep[row] = False
@@ -71,8 +73,8 @@ def trimmed(
     for position, name in enumerate(header):
         column = columns.pop(0)
         column = column if keep.all() else column.filter(keep)
-        # Without a header a column is known by its place, so only what trails many rows can go.
-        spare = layout.header or (len(column) >= 10 and all(map(_is_blank, columns)))
+        # Without a header columns are identified by position, so only trailing ones can go.
+        spare = layout.header or (len(column) >= _MIN_BLANK_ROWS and all(map(_is_blank, columns)))
         if not name and spare and _is_blank(column):
             continue
         names.append(name if layout.header else str(len(names)))

@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...results import Array
 from ...wording import listed, quoted
 from .dates import Dates
-from .kinds import categories, parse, unread
+from .kinds import categories, parse, unparsed_cells
 from .numbers import Numbers, with_decimal_points
 from .options import RawTable, Reading, ReadOptions
 
@@ -35,13 +35,15 @@ def interpret(raw: RawTable, like: ReadOptions) -> Reading:
     for name, column in numbers.items():
         mark = (column.mark or decimal) if name in typed else "."
         found = column.values(mark)
-        gaps = ~np.isfinite(found)
-        values[name] = np.where(gaps, np.nan, found) if gaps.any() else _whole(found, cells[name])
-        if gaps.any():
-            texts, note = unread(name, cells[name], gaps, "number")
+        missing = ~np.isfinite(found)
+        values[name] = (
+            np.where(missing, np.nan, found) if missing.any() else _whole(found, cells[name])
+        )
+        if missing.any():
+            texts, note = unparsed_cells(name, cells[name], missing, "number")
             marks |= texts
             notes += note
-        if (changed := ~gaps & (found != column.with_point)).any():
+        if (changed := ~missing & (found != column.with_point)).any():
             cells[name] = with_decimal_points(cells[name], changed)
             commas.append(name)
         if column.unit:
@@ -53,9 +55,9 @@ def interpret(raw: RawTable, like: ReadOptions) -> Reading:
     for name, when in dates.items():
         order = bool(day_first) if when.order is None else when.order
         values[name] = when.values(order)
-        how = f", {'day' if order else 'month'} first" if when.doubtful else ""
+        how = f", {'day' if order else 'month'} first" if when.ambiguous else ""
         notes.append(f"Column {quoted(name)} holds dates{how}{', now in UTC' * when.zoned}.")
-        texts, note = unread(name, cells[name], np.isnat(values[name]), "date")
+        texts, note = unparsed_cells(name, cells[name], np.isnat(values[name]), "date")
         marks |= texts
         notes += note
     for name in cells:
@@ -93,16 +95,16 @@ def _decimal(
 ) -> str:
     """The decimal mark for the columns that do not prove their own."""
     proven = {column.mark for column in columns.values() if column.mark}
-    doubts = {n: c.doubtful for n, c in columns.items() if c.doubtful and not c.mark}
-    points = [name for name, cell in doubts.items() if "." in cell]
+    ambiguous = {n: c.ambiguous for n, c in columns.items() if c.ambiguous and not c.mark}
+    points = [name for name, cell in ambiguous.items() if "." in cell]
     if delimiter == "," and points:
         return "."
     if len(proven) == 1:
         return proven.pop()
-    if not doubts:
+    if not ambiguous:
         return "."
-    name = next((name for name in doubts if name not in points), next(iter(doubts)))
-    cell = doubts[name]
+    name = next((name for name in ambiguous if name not in points), next(iter(ambiguous)))
+    cell = ambiguous[name]
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     if delimiter == "," or (name in points and delimiter != ";" and not proven):
         mark = "."
@@ -127,11 +129,11 @@ def _day_first(columns: dict[str, Dates], like: ReadOptions) -> bool | None:
     if len(proven) == 1:
         return proven.pop()
     for name, column in columns.items():
-        if column.doubtful and column.order is None:
+        if column.ambiguous and column.order is None:
             if like.day_first is not None:
                 return like.day_first
             raise InputError(
-                f"In column {quoted(name)}, {quoted(column.doubtful)} can be read in two ways; "
+                f"In column {quoted(name)}, {quoted(column.ambiguous)} can be read in two ways; "
                 "set the date order to day first or month first."
             )
     return None

@@ -23,6 +23,7 @@ from .limits import MAX_CELLS, check_bytes, check_shape
 from .options import RawTable, ReadOptions
 from .trimming import trimmed
 
+_DIMENSION_BYTES = 4_096  # a sheet states its dimension at the start of its XML
 _MARKED = re.compile(r"\d[.,]\d")
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*><[vfi]')
@@ -80,7 +81,7 @@ def _check_archive(data: bytes) -> None:
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename) or part.flag_bits & 1:
                 continue
             with archive.open(part) as file:
-                start = file.read(4096)
+                start = file.read(_DIMENSION_BYTES)
                 rows, columns = _extent(_DIMENSION, start)
                 if not 1 < rows * columns <= MAX_CELLS:  # formatting alone can inflate it
                     rows, columns = _extent(_FILLED_CELL, start + file.read(part.file_size))
