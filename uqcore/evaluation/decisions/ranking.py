@@ -121,8 +121,8 @@ def rank_for_labelling(
     if len(order) < len(pool):
         notes.append(f"A sample of {len(order):,} of the {len(pool):,} unlabelled rows was ranked.")
     considered = _align_columns(problem.X, pool.iloc[order])
-    # Scales come from both tables: a few labelled rows may not vary where the others do.
     train = problem.fit_sample(np.arange(len(problem)))
+    # Scales come from both tables: a few labelled rows may not vary where the others do.
     fitted = problem.fit(train, pd.concat([problem.X.iloc[train], considered]))
     if fitted.n_rows_ < len(problem):
         notes.append(f"The model was fitted on a sample of {fitted.n_rows_:,} labelled rows.")

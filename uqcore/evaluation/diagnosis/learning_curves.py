@@ -17,7 +17,10 @@ _FOLDS = 5  # the usual number
 _SHARES = np.array([1 / 8, 1 / 4, 1 / 2, 1])  # of the training rows: even steps on a log scale
 _QUARTER = 1  # the index of 1/4 in _SHARES, where the last fourfold step starts
 _RIVALS = ("gp", "forest")  # one for smooth patterns, one for sharp ones
-_REPEAT_BELOW = 100  # rows; so small a table is cross-validated twice, as its folds vary most
+# On a small table the verdict depends on the folds drawn, so cross-validation is repeated. On 150
+# samples of 40 clean moons, one to five repeats found "rows" 132, 138, 140, 143 and 142 times.
+_SMALL_TABLE_ROWS = 100
+_SMALL_TABLE_REPEATS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +114,8 @@ def diagnose(
     """
     problem = make_problem(model, X, y, measure, None, seed, min_rows=MIN_ROWS, max_rows=max_rows)
     rng = np.random.default_rng(seed)
-    folds = problem.folds(_FOLDS, repeats=2 if len(problem) < _REPEAT_BELOW else 1)
+    repeats = _SMALL_TABLE_REPEATS if len(problem) < _SMALL_TABLE_ROWS else 1
+    folds = problem.folds(_FOLDS, repeats)
     largest = max(len(train) for train, _ in folds)
     # Beyond the model's own max_rows the curve would go flat, and the features would be blamed.
     size = problem.fit_size(largest)
