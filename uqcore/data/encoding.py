@@ -36,6 +36,10 @@ def is_category(column: pd.Series) -> bool:
     return column.dtype.kind not in "iufMm"
 
 
+def column_kind(column: pd.Series) -> str:
+    return "category" if is_category(column) else "date" if is_date(column) else "number"
+
+
 def as_numbers(column: pd.Series) -> Array:
     """A numeric column as floats, NaN where missing. Dates and durations count in days."""
     if is_date(column):

@@ -1,6 +1,6 @@
 """Maps of uncertainty: planes through a table's columns, and grids of cells on them."""
 
-from .axes import Axis
+from .axes import Axis, round_outward
 from .grids import boundaries, cell_centres, plane_map, uncertainty_map
 from .planes import Plane, hot_spot, middle
 
@@ -12,5 +12,6 @@ __all__ = [
     "hot_spot",
     "middle",
     "plane_map",
+    "round_outward",
     "uncertainty_map",
 ]

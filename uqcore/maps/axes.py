@@ -25,6 +25,7 @@ _JITTER_STEPS = 1000  # the resolution at which a row's hash becomes its jitter
 _INNER_QUANTILES = (0.02, 0.98)
 _FENCE = 1.5
 _MARGIN = 0.15  # of the range, on each side: empty space is where epistemic uncertainty shows
+_ROUND_STEPS = 5  # rounding then widens a range by two fifths at most
 
 
 class Axis:
@@ -34,6 +35,8 @@ class Axis:
     ----------
     column : Series of shape (rows,)
         In raw units.
+    round_dates : bool, default False
+        Count dates from 1 January, so that the title does not give away the earliest one.
 
     Attributes
     ----------
@@ -41,21 +44,25 @@ class Axis:
         The column's name.
     title : str
         The name, with the origin for dates.
+    origin : float
+        The value at coordinate 0: for dates in days since 1970, and otherwise 0.
     levels : list
         The categories, or the few values of a discrete numeric column, in the order of their
         coordinates. Empty on a continuous axis.
     """
 
-    def __init__(self, column: pd.Series) -> None:
+    def __init__(self, column: pd.Series, round_dates: bool = False) -> None:
         self.name = self.title = str(column.name)
-        self._like, self._origin = column[:0], 0.0
+        self._like, self.origin = column[:0], 0.0
         self.levels: list[Any] = []
         if is_category(column):
             counts = pd.Series(as_labels(column.dropna())).value_counts()
             self.levels = sorted(counts.index[:MAX_CATEGORIES]) or [""]
         elif is_date(column) and column.notna().any():
-            self._origin = float(np.floor(np.nanmin(as_numbers(column))))
-            self.title += f" (days since {column.min():%Y-%m-%d})"
+            first = column.min()
+            first = first.replace(month=1, day=1) if round_dates else first
+            self.origin = float(np.floor(as_numbers(pd.Series([first]))[0]))
+            self.title += f" (days since {first:%Y-%m-%d})"
         elif column.nunique() <= min(_MAX_NUMERIC_LEVELS, len(column) / _MIN_ROWS_PER_LEVEL):
             self.levels = sorted(set(as_numbers(column.dropna()).tolist()))
 
@@ -79,7 +86,7 @@ class Axis:
         """
         values = as_labels(column) if is_category(self._like) else as_numbers(column)
         if not self.levels:
-            return np.where(np.isfinite(values), values - self._origin, np.nan)
+            return np.where(np.isfinite(values), values - self.origin, np.nan)
         level = pd.Index(self.levels).get_indexer(pd.Index(values))
         hashes = pd.util.hash_array(column.index.to_numpy() + sum(self.name.encode()))
         jitter = _JITTER_WIDTH * (hashes % _JITTER_STEPS / _JITTER_STEPS - 0.5)
@@ -115,7 +122,7 @@ class Axis:
         """
         if self.levels:
             return np.take(self.levels, self.level(coordinates))
-        return from_numbers(coordinates + self._origin, self._like)
+        return from_numbers(coordinates + self.origin, self._like)
 
     def extent(self, coordinates: Array) -> tuple[float, float]:
         """Choose a range that shows all rows but extreme outliers, with a margin.
@@ -139,3 +146,27 @@ class Axis:
             low, high = max(low, inner_low - reach), min(high, inner_high + reach)
         margin = _MARGIN * (high - low) or 1.0
         return float(low - margin), float(high + margin)
+
+
+def round_outward(low: float, high: float) -> tuple[float, float]:
+    """Widen a range to round ends, which no longer tell the values that it was made from.
+
+    Parameters
+    ----------
+    low, high : float
+        The ends, in any unit.
+
+    Returns
+    -------
+    tuple of float
+        Multiples of the largest of 1, 2 or 5 times a power of ten that fits the range five times.
+
+    Examples
+    --------
+    >>> round_outward(17.3, 81.2)
+    (10.0, 90.0)
+    """
+    most = (high - low or abs(low) or 1.0) / _ROUND_STEPS
+    power = 10 ** np.floor(np.log10(most))
+    step = power * max(factor for factor in (1, 2, 5) if factor == 1 or factor * power <= most)
+    return float(step * np.floor(low / step)), float(step * (np.floor(high / step) + 1))

@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 from sklearn.decomposition import PCA
 
 from ..data.encoding import as_labels, as_numbers, from_numbers, is_category
+from ..input_checks import check_count
 from ..results import Array
-from ..validation import check_count
 from .axes import Axis
 
 # The kernel's bandwidth is Scott's rule in two dimensions, σ n^(-1/6), times this factor. Below 1
@@ -39,6 +39,8 @@ class Plane:
         Fixed values for some of the other columns, such as those of ``middle``. May be empty.
     max_rows : int, default 1000
         Principal components and typical values come from a random sample of at most this many rows.
+    round_dates : bool, default False
+        As for ``Axis``.
 
     Attributes
     ----------
@@ -63,14 +65,20 @@ class Plane:
     """
 
     def __init__(
-        self, rows: pd.DataFrame, axes: Sequence[str], held: pd.DataFrame, *, max_rows: int = 1_000
+        self,
+        rows: pd.DataFrame,
+        axes: Sequence[str],
+        held: pd.DataFrame,
+        *,
+        max_rows: int = 1_000,
+        round_dates: bool = False,
     ) -> None:
         check_count("max_rows", max_rows, 2)
         sample = rows.sample(max_rows, random_state=0) if len(rows) > max_rows else rows
         self.columns = list(rows.columns)
         self._pca_columns = [] if axes else [c for c in rows if not is_category(rows[c])]
         if axes:
-            self.axes = [Axis(rows[name]) for name in axes]
+            self.axes = [Axis(rows[name], round_dates) for name in axes]
         else:
             numbers = pd.DataFrame(self._numbers(sample))
             self._centre = numbers.mean().fillna(0).to_numpy()

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
+from ..input_checks import check_target
 from ..measures import MEASURES
 from ..measures.entropy import average
 from ..measures.variance import regression_parts
 from ..results import Array, Uncertainty
-from ..validation import check_target
 from .ensemble import Ensemble, Parts
 
 _MIN_PROBABILITY = 1e-6  # so that one confident mistake does not give a member zero weight

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ..input_checks import check_number
 from ..results import Array
-from ..validation import check_number
 from . import mlp
 from .networks import NetworkClassifier, NetworkRegressor, Networks
 

@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 from ..blocks import by_blocks, single_threaded_blas
 from ..data.encoding import Encoder
 from ..errors import InputError, SamplingWarning
+from ..input_checks import as_input_error, check_count, check_limit
 from ..measures import MEASURES, find_measure
 from ..results import Array, Assessment, Task, Uncertainty
-from ..validation import as_input_error, check_count, check_limit
 from .grid import Grid
 
 #: Mean, total, aleatoric and epistemic, each with the points on its first axis.

@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..blocks import by_blocks
 from ..errors import InputError
+from ..input_checks import as_input_error
 from ..measures import decompose
 from ..results import Array, Assessment
-from ..validation import as_input_error
 from .bagging import member_probabilities
 
 # Members × points × classes at one time. Large, as each block calls every member's ``predict``.

@@ -8,11 +8,11 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
 from ..blocks import BLOCKS_PER_THREAD, THREADS, by_blocks
+from ..input_checks import as_input_error
 from ..measures.entropy import entropy, split
 from ..measures.likelihood import relative_likelihood
 from ..measures.variance import label_variance
 from ..results import Array, Uncertainty
-from ..validation import as_input_error
 from .base import Classifier, Regressor
 from .ensemble import Ensemble, Parts
 from .grid import Grid

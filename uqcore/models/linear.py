@@ -8,9 +8,9 @@ from scipy.linalg import helmert
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from ..input_checks import check_limit, check_number
 from ..measures.likelihood import from_supports
 from ..results import Array, Uncertainty
-from ..validation import check_limit, check_number
 from .base import Classifier
 from .ensemble import Parts
 from .float32_maps import assess_cells

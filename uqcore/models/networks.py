@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..input_checks import check_count, check_number
 from ..results import Array
-from ..validation import check_count, check_number
 from . import mlp
 from .base import Classifier, Regressor
 from .ensemble import Ensemble, Parts

@@ -10,9 +10,9 @@ from scipy.stats import qmc
 from sklearn.metrics.pairwise import euclidean_distances
 
 from ..blocks import by_blocks
+from ..input_checks import check_limit, check_number
 from ..measures.likelihood import relative_likelihood
 from ..results import Array, Uncertainty
-from ..validation import check_limit, check_number
 from .base import Classifier
 from .ensemble import Parts
 from .float32_maps import assess_cells

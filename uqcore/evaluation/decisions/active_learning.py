@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ...errors import InputError
+from ...input_checks import check_count, check_limit
 from ...results import Array
-from ...validation import check_count, check_limit
 from ...wording import joined
 from ..metrics import SCORE_NAMES, Spread, errors, format_score, score, spread
 from ..streaming import Stream, stream, streamed

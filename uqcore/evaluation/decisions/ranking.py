@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...input_checks import check_count
 from ...results import KINDS, Array, Assessment
-from ...validation import check_count
 from ..validation.duplicates import row_ids
 from ..validation.problem import as_frame, make_problem
 

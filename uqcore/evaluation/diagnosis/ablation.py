@@ -8,8 +8,8 @@ import pandas as pd
 
 from ...data.features import importances
 from ...errors import InputError
+from ...input_checks import check_count
 from ...results import Array
-from ...validation import check_count
 from ...wording import listed, number, quoted
 from ..metrics import LOSS_NAMES, Spread, spread
 from ..streaming import Stream, stream, streamed

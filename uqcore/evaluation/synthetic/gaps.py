@@ -15,8 +15,8 @@ from scipy.special import rel_entr
 
 from ...data.worlds import World
 from ...errors import InputError
+from ...input_checks import check_count
 from ...results import Array, Assessment
-from ...validation import check_count
 from ..metrics import MIN_PROBABILITY
 from .observed_world import (
     IDEAL_STREAM,

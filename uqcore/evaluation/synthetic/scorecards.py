@@ -10,10 +10,10 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from ...data.worlds import World
+from ...input_checks import check_count
 from ...measures.entropy import entropy
 from ...results import Array, Assessment
 from ...scales import true_aleatoric
-from ...validation import check_count
 from ..metrics import log_losses
 from .observed_world import (
     TEST_POINTS,

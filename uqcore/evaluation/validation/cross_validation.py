@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ...input_checks import check_count
 from ...results import Array, Assessment, Task
-from ...validation import check_count
 from ..metrics import baseline, errors, log_losses
 from ..streaming import Stream, stream, streamed
 from .problem import Problem, make_problem

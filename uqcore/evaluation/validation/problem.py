@@ -10,8 +10,8 @@ import pandas as pd
 from sklearn.base import clone
 
 from ...errors import InputError
+from ...input_checks import check_count, check_limit, check_target
 from ...results import Array, Assessment, Task
-from ...validation import check_count, check_limit, check_target
 from ...wording import counted, listed
 from .duplicates import duplicate_clusters
 from .splitters import TrainTest, k_folds, random_state, shuffle_splits

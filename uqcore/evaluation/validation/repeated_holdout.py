@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...errors import InputError
+from ...input_checks import check_count
 from ...results import Array, Assessment, Task
-from ...validation import check_count
 from ..dominance import predict_credal
 from ..metrics import errors
 from ..streaming import Stream, stream, streamed

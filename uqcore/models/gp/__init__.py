@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ...blocks import by_blocks
+from ...input_checks import check_count, check_limit
 from ...results import Array
-from ...validation import check_count, check_limit
 from ..base import Classifier, Regressor
 from ..ensemble import Ensemble, Parts
 from ..grid import Grid

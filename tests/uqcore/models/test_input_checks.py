@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import uqcore as uq
-from uqcore.validation import check_target
+from uqcore.input_checks import check_target
 
 
 @pytest.mark.parametrize(
