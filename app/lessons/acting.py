@@ -1,33 +1,33 @@
 """Abstain, answer with a set, ask for the label that teaches most."""
 
-from dataclasses import replace
-
 from uqcore.evaluation import conformal_sets
 
-from ..scenes import studies
-from ..scenes.scene import RANGES, Scene
-from ..scenes.stage import Stage
+from ..state import evaluations
+from ..state.analysis import Analysis
+from ..state.scene import RANGES, Scene
 from .step import Finding, Step
 
 
-def _abstaining(_: Stage, stage: Stage) -> Finding:
-    found = studies.abstention(stage, studies.splits(stage).advance())
+def _abstaining(_: Analysis, analysis: Analysis) -> Finding:
+    found = evaluations.abstention(analysis, evaluations.splits(analysis).advance())
     text = f"{found.sentence} The model knows where its mistakes are likely."
     return Finding(text, found.after.mean > found.before.mean + 0.02)
 
 
-def _sets(modest: Stage, strict: Stage) -> Finding:
-    splits = studies.splits(strict).advance()
-    old, new = (conformal_sets(splits, stage.scene.coverage) for stage in (modest, strict))
+def _sets(modest: Analysis, strict: Analysis) -> Finding:
+    splits = evaluations.splits(strict).advance()
+    old, new = (
+        conformal_sets(splits, analysis.scene.decision.coverage) for analysis in (modest, strict)
+    )
     return Finding(
         f"The sets now hold the truth for {new.coverage.mean:.0%} of held-out rows. The price is "
         f"their size: {new.size.mean:.2f} classes on average, up from {old.size.mean:.2f}.",
-        new.coverage.mean > strict.scene.coverage - 0.02 and new.size.mean > old.size.mean,
+        new.coverage.mean > strict.scene.decision.coverage - 0.02 and new.size.mean > old.size.mean,
     )
 
 
-def _asking(_: Stage, stage: Stage) -> Finding:
-    found = studies.simulation(stage).advance()
+def _asking(_: Analysis, analysis: Analysis) -> Finding:
+    found = evaluations.simulation(analysis).advance()
     ours, random, total = (found.curves[name].mean for name in ("epistemic", "random", "total"))
     return Finding(
         f"Asking where it knows least takes the model from {ours[0]:.0%} to "
@@ -39,16 +39,16 @@ def _asking(_: Stage, stage: Stage) -> Finding:
 
 
 def lesson(seed: int) -> list[Step]:
-    answering = Scene("gaussians", rows=500, seed=seed, share=0.0)
-    sets = Scene("three", rows=500, seed=seed, question="sets", coverage=0.85)
-    asking = Scene("moons", seed=seed, question="label")
+    answering = Scene.of("gaussians", rows=500, seed=seed, share=0.0)
+    sets = Scene.of("three", rows=500, seed=seed, question="sets", coverage=0.85)
+    asking = Scene.of("moons", seed=seed, question="label")
     return [
         Step(
             "A person takes the cases that the model is least sure of. Does the rest get better?",
             ("No, errors are random", "Yes"),
             "Hand over some cases",
             answering,
-            replace(answering, share=0.3),
+            answering.but(share=0.3),
             _abstaining,
             r"\text{answer if } u(x) \le t, \text{ else hand over}",
             view="abstain",
@@ -59,7 +59,7 @@ def lesson(seed: int) -> list[Step]:
             ("Nothing", "Vaguer answers"),
             "Demand more coverage",
             sets,
-            replace(sets, coverage=0.98),
+            sets.but(coverage=0.98),
             _sets,
             r"C(x) = \{k : 1 - p(k \mid x) \le \hat q\}, \qquad P\big(y \in "
             r"C(x)\big) \ge 1 - \alpha",
@@ -71,7 +71,7 @@ def lesson(seed: int) -> list[Step]:
             ("The noisiest", "Those it knows least about", "Any, at random"),
             "Ask where epistemic is highest",
             asking,
-            replace(asking, turn=RANGES["turn"][1]),
+            asking.but(turn=RANGES["turn"][1]),
             _asking,
             r"x_{\text{next}} = \arg\max_x \ \text{epistemic}(x)",
             view="label",

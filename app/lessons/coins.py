@@ -1,14 +1,12 @@
 """Knowing that the chance is even, against not knowing the chance (Fisher)."""
 
-from dataclasses import replace
-
 from uqcore import WORLDS
 from uqcore.data.editing import Point
 from uqcore.data.features import Feature
 
-from ..figures.members import Spot
-from ..scenes.scene import MAX_PAINTED, Scene
-from ..scenes.stage import Stage
+from ..state.analysis import Analysis
+from ..state.scene import MAX_PAINTED, Scene
+from ..state.spot import Spot
 from .step import Finding, Step
 
 _WELL_KNOWN = 400  # flips of the first coin
@@ -21,20 +19,20 @@ def flipped(seed: int, flips: int) -> Scene:
     points = tuple(
         Point(side, (("coin", 1.0 if i < _WELL_KNOWN else 2.0),)) for i, side in enumerate(sides)
     )
-    scene = Scene("coins", seed=seed, model="parzen", members=200, blank=True, painted=points)
-    return replace(scene, features=(Feature("column", ("coin",)),), probe=(2.0,))
+    scene = Scene.of("coins", seed=seed, model="parzen", members=200, blank=True, painted=points)
+    return scene.but(features=(Feature("column", ("coin",)),), probe=(2.0,))
 
 
 def flips(scene: Scene) -> tuple[int, int]:
-    return _WELL_KNOWN, len(scene.painted) - _WELL_KNOWN
+    return _WELL_KNOWN, len(scene.data.painted) - _WELL_KNOWN
 
 
-def coins(stage: Stage) -> list[Spot]:
-    return [Spot.at(stage, (coin,)) for coin in (1.0, 2.0)]
+def coins(analysis: Analysis) -> list[Spot]:
+    return [analysis.maps.spot((coin,)) for coin in (1.0, 2.0)]
 
 
-def _same_prediction(_: Stage, stage: Stage) -> Finding:
-    known, unknown = coins(stage)
+def _same_prediction(_: Analysis, analysis: Analysis) -> Finding:
+    known, unknown = coins(analysis)
     return Finding(
         f"Both predictions are about even: {known.mean[1]:.0%} and "
         f"{unknown.mean[1]:.0%} tails. Yet "
@@ -45,7 +43,7 @@ def _same_prediction(_: Stage, stage: Stage) -> Finding:
     )
 
 
-def _narrowed(before: Stage, after: Stage) -> Finding:
+def _narrowed(before: Analysis, after: Analysis) -> Finding:
     old, new = coins(before)[1], coins(after)[1]
     return Finding(
         f"The prediction stays near one half ({new.mean[1]:.0%} tails) while epistemic uncertainty "

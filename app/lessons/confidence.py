@@ -1,16 +1,15 @@
 """A single model is sure far from its data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sklearn.datasets import load_digits
 
 from uqcore import WORLDS, Assessment
 from uqcore.results import Array
 
-from ..figures.members import Spot
-from ..scenes.scene import Scene
-from ..scenes.sources import KNOWN_DIGITS
-from ..scenes.stage import Stage
+from ..state.analysis import Analysis
+from ..state.scene import DataSettings, Scene
+from ..state.sources import KNOWN_DIGITS
 from .step import MUTUAL_INFORMATION, Finding, Step
 
 
@@ -23,9 +22,9 @@ class Digits:
     found: Assessment
 
     @classmethod
-    def shown_to(cls, stage: Stage) -> "Digits":
-        rows, source = stage.table.unlabelled, load_digits()
-        found = stage.model.assess(stage.design(rows))
+    def shown_to(cls, analysis: Analysis) -> "Digits":
+        rows, source = analysis.data.table.unlabelled, load_digits()
+        found = analysis.model.fitted.assess(analysis.data.design(rows))
         return cls(source.images[rows.index], source.target[rows.index], found)
 
     @property
@@ -33,19 +32,19 @@ class Digits:
         return self.digits >= KNOWN_DIGITS
 
 
-def _sure_and_wrong(before: Stage, _: Stage) -> Finding:
-    spot = Spot.at(before, before.scene.probe)
+def _sure_and_wrong(before: Analysis, _: Analysis) -> Finding:
+    spot = before.maps.spot(before.scene.view.probe)
     best = int(spot.mean.argmax())
     return Finding(
-        f"The model said {before.classes[best]} with {spot.mean[best]:.0%} confidence, and a new "
-        "class lives there (the maps have now learnt it). A single model has no way to say “I have "
-        "never been here”.",
-        spot.mean[best] > 0.9 and before.classes[best] != "C",
+        f"The model said {before.data.classes[best]} with {spot.mean[best]:.0%} confidence, and a "
+        "new class lives there (the maps have now learnt it). A single model has no way to say “I "
+        "have never been here”.",
+        spot.mean[best] > 0.9 and before.data.classes[best] != "C",
     )
 
 
-def _admits_it(before: Stage, after: Stage) -> Finding:
-    one, many = (Spot.at(stage, stage.scene.probe) for stage in (before, after))
+def _admits_it(before: Analysis, after: Analysis) -> Finding:
+    one, many = (analysis.maps.spot(analysis.scene.view.probe) for analysis in (before, after))
     return Finding(
         f"Many models fit the same rows, and out there they disagree: epistemic uncertainty is "
         f"{many.epistemic:.2f} bits, against {one.epistemic:.2f} for the single model. It does not "
@@ -54,7 +53,7 @@ def _admits_it(before: Stage, after: Stage) -> Finding:
     )
 
 
-def _images(before: Stage, after: Stage) -> Finding:
+def _images(before: Analysis, after: Analysis) -> Finding:
     single, ensemble = Digits.shown_to(before), Digits.shown_to(after)
     new = single.is_new
     sure = single.found.mean[new].max(axis=1).mean()
@@ -69,12 +68,12 @@ def _images(before: Stage, after: Stage) -> Finding:
 
 
 def lesson(seed: int) -> list[Step]:
-    labels = WORLDS["newcomer"].sample(Scene.rows, seed=seed).y
-    single = Scene(
+    labels = WORLDS["newcomer"].sample(DataSettings.rows, seed=seed).y
+    single = Scene.of(
         "newcomer", seed=seed, model="linear", members=1, show="prediction", probe=(6, 3)
     )
-    unaware = replace(single, erased=tuple(labels.index[labels == "C"].tolist()))
-    digits = Scene("digits", seed=seed)
+    unaware = single.but(erased=tuple(labels.index[labels == "C"].tolist()))
+    digits = Scene.of("digits", seed=seed)
     return [
         Step(
             "One model has learnt two classes. How sure is it at the marked spot, far from both?",
@@ -90,7 +89,7 @@ def lesson(seed: int) -> list[Step]:
             ("No", "Yes"),
             "Ask many models, not one",
             unaware,
-            replace(unaware, model="gp", members=None),
+            unaware.but(model="gp", members=None),
             _admits_it,
             MUTUAL_INFORMATION,
         ),
@@ -99,7 +98,7 @@ def lesson(seed: int) -> list[Step]:
             "that the others are new?",
             ("Yes, it will be unsure", "No, it will be sure"),
             "Ask an ensemble instead",
-            replace(digits, model="linear", members=1),
+            digits.but(model="linear", members=1),
             digits,
             _images,
             MUTUAL_INFORMATION,

@@ -1,21 +1,20 @@
 """How members become numbers, and the other ways to describe what they believe."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
-from ..figures.members import Spot
-from ..scenes.scene import Scene
-from ..scenes.stage import Stage
+from ..state.analysis import Analysis
+from ..state.scene import Scene
+from ..state.spot import Spot
 from .coins import flipped
 from .step import MUTUAL_INFORMATION, Finding, Step
 
 
 def arithmetic(seed: int) -> list[Step]:
-    scene = Scene("gaussians", rows=20, seed=seed, members=4, probe=(0, 0))
+    scene = Scene.of("gaussians", rows=20, seed=seed, members=4, probe=(0, 0))
     even, opposed = (0.5, 0.5, 0.5, 0.5), (1.0, 1.0, 0.0, 0.0)
     mixed, agreed = (0.9, 0.7, 0.3, 0.1), (0.9, 0.9, 0.9, 0.9)
 
-    def opposite(*_: Stage) -> Finding:
+    def opposite(*_: Analysis) -> Finding:
         old, new = Spot.typed(even), Spot.typed(opposed)
         return Finding(
             f"The average row and the total ({new.total:.0f} bit) are unchanged, but all of it has "
@@ -25,7 +24,7 @@ def arithmetic(seed: int) -> list[Step]:
             old.total == new.total == new.epistemic == old.aleatoric,
         )
 
-    def agreement(*_: Stage) -> Finding:
+    def agreement(*_: Analysis) -> Finding:
         old, new = Spot.typed(mixed), Spot.typed(agreed)
         return Finding(
             f"Agreement takes epistemic uncertainty from {old.epistemic:.2f} to "
@@ -63,8 +62,10 @@ def arithmetic(seed: int) -> list[Step]:
     ]
 
 
-def _at_probe(finding: Callable[[Spot, Spot], Finding]) -> Callable[[Stage, Stage], Finding]:
-    return lambda *stages: finding(*(Spot.at(stage, stage.scene.probe) for stage in stages))
+def _at_probe(finding: Callable[[Spot, Spot], Finding]) -> Callable[[Analysis, Analysis], Finding]:
+    return lambda *analyses: finding(
+        *(analysis.maps.spot(analysis.scene.view.probe) for analysis in analyses)
+    )
 
 
 @_at_probe
@@ -107,8 +108,8 @@ def _misleading(entropy: Spot, hull: Spot) -> Finding:
 
 
 def ways_to_be_unsure(seed: int) -> list[Step]:
-    many = Scene("three", rows=30, seed=seed, probe=(0, 0))
-    hull, coin = replace(many, measure="levi-hartley"), flipped(seed, 0)
+    many = Scene.of("three", rows=30, seed=seed, probe=(0, 0))
+    hull, coin = many.but(measure="levi-hartley"), flipped(seed, 0)
     hartley = r"GH(Q) = \sum_{A} m(A) \log_2 |A|, \qquad \text{two classes: } \max p - \min p"
     return [
         Step(
@@ -116,7 +117,7 @@ def ways_to_be_unsure(seed: int) -> list[Step]:
             "how well it knows it?",
             ("Yes", "No"),
             "Draw many models",
-            replace(many, members=1),
+            many.but(members=1),
             many,
             _second_order,
             MUTUAL_INFORMATION,
@@ -137,7 +138,7 @@ def ways_to_be_unsure(seed: int) -> list[Step]:
             ("Yes", "No"),
             "Grade the members",
             hull,
-            replace(many, measure="gs"),
+            many.but(measure="gs"),
             _graded,
             r"\int_0^1 GH(Q_\alpha)\, d\alpha, \qquad Q_\alpha = "
             r"\mathrm{hull}\{p_m : \pi_m \ge \alpha\}",
@@ -148,7 +149,7 @@ def ways_to_be_unsure(seed: int) -> list[Step]:
             ("Yes", "No, it should all be epistemic"),
             "Ask the credal set",
             coin,
-            replace(coin, measure="levi-hartley"),
+            coin.but(measure="levi-hartley"),
             _misleading,
             r"\int_0^1 H(\theta)\, d\theta = \frac{1}{2 \ln 2}",
             view="spot",

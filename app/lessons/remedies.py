@@ -1,14 +1,11 @@
 """What each remedy removes: more rows, a better feature, a better model."""
 
-from dataclasses import replace
-
 from uqcore.data.features import Feature
 from uqcore.scales import true_aleatoric
 
-from ..figures.members import Spot
-from ..scenes import studies
-from ..scenes.scene import Scene
-from ..scenes.stage import Stage
+from ..state import evaluations
+from ..state.analysis import Analysis
+from ..state.scene import Scene
 from .step import MUTUAL_INFORMATION, Finding, Step
 
 _GAPS = (
@@ -17,32 +14,36 @@ _GAPS = (
 )
 
 
-def _both(kind: str, *stages: Stage) -> list[float]:
-    return [stage.means[kind] for stage in stages]
+def _both(kind: str, *analyses: Analysis) -> list[float]:
+    return [analysis.model.means[kind] for analysis in analyses]
 
 
-def _rows_remove_ignorance(few: Stage, many: Stage) -> Finding:
+def _rows_remove_ignorance(few: Analysis, many: Analysis) -> Finding:
     old, new = _both("epistemic", few, many)
-    noise = many.means["aleatoric"]
+    noise = many.model.means["aleatoric"]
     return Finding(
-        f"From {few.scene.rows} to {many.scene.rows:,} rows, epistemic uncertainty falls from "
-        f"{old:.2f} to {new:.3f} bits. The orange band stays: {noise:.2f} bits of noise.",
+        f"From {few.scene.data.rows} to {many.scene.data.rows:,} rows, epistemic uncertainty "
+        f"falls from {old:.2f} to {new:.3f} bits. The orange band stays: {noise:.2f} bits of "
+        "noise.",
         new < old / 5 and noise > 0.35,
     )
 
 
-def _noise_is_the_floor(_: Stage, stage: Stage) -> Finding:
-    true = true_aleatoric(stage.truth(stage.rows.X), stage.task, stage.measure).mean()
-    found = stage.means["aleatoric"]
+def _noise_is_the_floor(_: Analysis, analysis: Analysis) -> Finding:
+    true = true_aleatoric(
+        analysis.data.truth(analysis.data.rows.X), analysis.data.task, analysis.model.measure
+    ).mean()
+    found = analysis.model.means["aleatoric"]
     return Finding(
-        f"With {stage.scene.rows:,} rows the model finds {found:.2f} bits of noise, and the world "
-        f"really holds {true:.2f}. More rows measure the noise better, but do not remove it.",
+        f"With {analysis.scene.data.rows:,} rows the model finds {found:.2f} bits of noise, and "
+        f"the world really holds {true:.2f}. More rows measure the noise better, but do not remove "
+        "it.",
         abs(found - true) < 0.05,
     )
 
 
-def _rows_must_be_in_the_right_place(_: Stage, stage: Stage) -> Finding:
-    gap, data = Spot.at(stage, (0, 0)).epistemic, stage.means["epistemic"]
+def _rows_must_be_in_the_right_place(_: Analysis, analysis: Analysis) -> Finding:
+    gap, data = analysis.maps.spot((0, 0)).epistemic, analysis.model.means["epistemic"]
     return Finding(
         f"On the data, epistemic uncertainty is down to {data:.3f} bits; in the gap it is still "
         f"{gap:.2f}. Rows only teach where they fall, so paint a few into the gap.",
@@ -51,8 +52,8 @@ def _rows_must_be_in_the_right_place(_: Stage, stage: Stage) -> Finding:
 
 
 def more_rows(seed: int) -> list[Step]:
-    few, gap = Scene("gaussians", rows=20, seed=seed), Scene("gap", rows=50, seed=seed)
-    many = replace(few, rows=2_000)
+    few, gap = Scene.of("gaussians", rows=20, seed=seed), Scene.of("gap", rows=50, seed=seed)
+    many = few.but(rows=2_000)
     return [
         Step(
             "We collect a hundred times as many rows. Which map will fade where the data is?",
@@ -69,7 +70,7 @@ def more_rows(seed: int) -> list[Step]:
             ("Yes, in the end", "Never"),
             "Add more, and show the truth",
             many,
-            replace(many, rows=5_000, show="truth"),
+            many.but(rows=5_000, show="truth"),
             _noise_is_the_floor,
             r"\text{aleatoric}(x) \to H\big(p(y \mid x)\big) \quad\text{as rows} \to \infty",
         ),
@@ -78,7 +79,7 @@ def more_rows(seed: int) -> list[Step]:
             ("Yes", "No"),
             "Add the rows",
             gap,
-            replace(gap, rows=1_000),
+            gap.but(rows=1_000),
             _rows_must_be_in_the_right_place,
             MUTUAL_INFORMATION,
             view=("maps", "canvas"),
@@ -86,7 +87,7 @@ def more_rows(seed: int) -> list[Step]:
     ]
 
 
-def _rows_do_not_help(few: Stage, many: Stage) -> Finding:
+def _rows_do_not_help(few: Analysis, many: Analysis) -> Finding:
     old, new = _both("aleatoric", few, many)
     return Finding(
         f"Aleatoric uncertainty was {old:.2f} bits and is now {new:.2f}. At the same temperature, "
@@ -95,7 +96,7 @@ def _rows_do_not_help(few: Stage, many: Stage) -> Finding:
     )
 
 
-def _feature_helps(one: Stage, two: Stage) -> Finding:
+def _feature_helps(one: Analysis, two: Analysis) -> Finding:
     old, new = _both("aleatoric", one, two)
     return Finding(
         f"The same patients part in the plane, and aleatoric uncertainty falls from {old:.2f} to "
@@ -104,9 +105,10 @@ def _feature_helps(one: Stage, two: Stage) -> Finding:
     )
 
 
-def _features_have_a_price(plain: Stage, padded: Stage) -> Finding:
+def _features_have_a_price(plain: Analysis, padded: Analysis) -> Finding:
     old, new = (
-        studies.held_out(stage).advance().assessment.epistemic.mean() for stage in (plain, padded)
+        evaluations.held_out(analysis).advance().assessment.epistemic.mean()
+        for analysis in (plain, padded)
     )
     return Finding(
         f"For patients that the model has not seen, epistemic uncertainty rises from {old:.2f} to "
@@ -116,9 +118,9 @@ def _features_have_a_price(plain: Stage, padded: Stage) -> Finding:
 
 
 def better_features(seed: int) -> list[Step]:
-    both = Scene("diagnosis", seed=seed)
+    both = Scene.of("diagnosis", seed=seed)
     own = tuple(Feature("column", (name,)) for name in ("temperature", "blood test"))
-    one, few = replace(both, features=own[:1]), replace(both, rows=20, model="linear")
+    one, few = both.but(features=own[:1]), both.but(rows=20, model="linear")
     useless = tuple(Feature("noise", (f"noise {i}",)) for i in range(1, 13))
     conditioning = r"H(Y \mid X_1, X_2) \le H(Y \mid X_1)"
     return [
@@ -127,7 +129,7 @@ def better_features(seed: int) -> list[Step]:
             ("Yes", "No"),
             "Add patients",
             one,
-            replace(one, rows=2_000),
+            one.but(rows=2_000),
             _rows_do_not_help,
             conditioning,
             controls=("rows",),
@@ -147,30 +149,30 @@ def better_features(seed: int) -> list[Step]:
             ("No, they are ignored", "Yes"),
             "Add the measurements",
             few,
-            replace(few, features=own + useless),
+            few.but(features=own + useless),
             _features_have_a_price,
             MUTUAL_INFORMATION,
         ),
     ]
 
 
-def _gaps(stage: Stage) -> tuple[float, float]:
-    found = studies.ideal(stage).advance().mean_gaps(stage.model)
+def _gaps(analysis: Analysis) -> tuple[float, float]:
+    found = evaluations.best_in_family(analysis).advance().mean_gaps(analysis.model.fitted)
     return found.model, found.approximation
 
 
-def _one_gap_closes(few: Stage, many: Stage) -> Finding:
+def _one_gap_closes(few: Analysis, many: Analysis) -> Finding:
     (_, old), (model, new) = _gaps(few), _gaps(many)
     return Finding(
         f"Rows close the approximation gap ({old:.2f} → {new:.3f} bits) but not the model gap "
         f"({model:.2f} bits). The ensemble reports only "
-        f"{many.means['epistemic']:.3f} bits epistemic: "
+        f"{many.model.means['epistemic']:.3f} bits epistemic: "
         "it cannot see that all of its members are wrong alike.",
-        new < old / 5 and model > 10 * max(new, many.means["epistemic"]),
+        new < old / 5 and model > 10 * max(new, many.model.means["epistemic"]),
     )
 
 
-def _both_close(straight: Stage, bent: Stage) -> Finding:
+def _both_close(straight: Analysis, bent: Analysis) -> Finding:
     old, new = _gaps(straight)[0], _gaps(bent)[0]
     before, after = _both("aleatoric", straight, bent)
     return Finding(
@@ -182,8 +184,8 @@ def _both_close(straight: Stage, bent: Stage) -> Finding:
 
 
 def wrong_model(seed: int) -> list[Step]:
-    few = Scene("moons", rows=10, seed=seed, model="linear", comparison="gaps")
-    many = replace(few, rows=2_000)
+    few = Scene.of("moons", rows=10, seed=seed, model="linear", comparison="gaps")
+    many = few.but(rows=2_000)
     return [
         Step(
             "A straight line is fitted to two moons. Which gap will more rows close?",
@@ -201,7 +203,7 @@ def wrong_model(seed: int) -> list[Step]:
             ("Still more rows", "A more flexible model"),
             "Switch to a Gaussian process",
             many,
-            replace(many, model="gp"),
+            many.but(model="gp"),
             _both_close,
             _GAPS,
             view="gaps",

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..scenes.scene import Scene
-from ..scenes.stage import Stage
+from ..state.analysis import Analysis
+from ..state.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Step:
     action: str
     before: Scene
     after: Scene
-    #: From the stages of ``before`` and ``after``.
-    finding: Callable[[Stage, Stage], Finding]
+    #: From the analyses of ``before`` and ``after``.
+    finding: Callable[[Analysis, Analysis], Finding]
     formula: str
     #: A key of ``views.slides.VIEWS``, or one for ``before`` and one for ``after``.
     view: str | tuple[str, str] = "maps"

@@ -1,114 +1,141 @@
 """One HTML file that opens offline: findings first, then the pictures, then the small print."""
 
-from collections.abc import Callable
+from collections.abc import Generator
+from functools import partial
 from html import escape
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
+
+from plotly.graph_objects import Figure
 
 from uqcore import MEASURES, MODELS, InputError
 from uqcore import evaluation as ev
-from uqcore.data.roles import giveaways
-from uqcore.data.words import listed
-from uqcore.evaluation.scores import number
+from uqcore.wording import listed, number
 
-from ..figures import checks, words
-from ..figures import decisions as charts
-from ..maps import boards
-from ..maps import decisions as maps
-from ..scenes import studies
-from ..scenes.stage import Stage
-from ..scenes.studies import Job
+from .. import captions, plot
+from ..boards import decision_maps
+from ..boards.board import Board
+from ..boards.uncertainty_maps import main_board
+from ..plot.curves import SPREAD
+from ..state import evaluations
+from ..state.analysis import Analysis
+from ..state.cache import cached
+from ..state.jobs import Job
 from .document import document, drawings
-from .rows import scored
+from .scored_rows import scored
 
 T = TypeVar("T")
+#: Yields what is being done and how far that is.
+Progress = Generator[tuple[str, float], None, T]
+#: As many as fit a printed page.
 _LISTED_ROWS = 25
 _PREFACE = """<p>Two kinds of doubt are told apart here. <b style="color: #b85600">Aleatoric</b>
 uncertainty is noise: more rows will not remove it, though a better feature may.
 <b style="color: #1f5fd0">Epistemic</b> uncertainty is lack of knowledge: more rows will.</p>"""
 
 
+class Draft(NamedTuple):
+    doing: str
+    #: Empty until the report is finished.
+    html: str = ""
+
+
+def _finish(job: Job[T], doing: str) -> Progress[T]:
+    for fraction in job.follow():
+        yield doing, fraction
+    return job.advance()
+
+
 class _Report:
-    def __init__(self, stage: Stage, with_rows: bool, tell: Callable[[str, float], Any]) -> None:
-        # A map held at a row would quote that row.
-        self.stage = stage.but(
-            probe=(), **({} if with_rows or stage.held_row is None else {"hold": "typical"})
-        )
-        self.tell, self.with_rows = tell, with_rows
-        self.points: dict[str, Any] = {} if with_rows else {"rows": stage.drawn[:0]}
-        self.findings: dict[str, str] = {}
+    """Each section adds its drawings and caveats, and returns its finding."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
         self.drawings: list[str] = []
         self.caveats: list[str] = []
         self.rows = ""
 
-    def finish(self, job: Job[T], doing: str) -> T:
-        return job.finish(lambda share: self.tell(doing, share))
-
-    def draw(self, *contents: dict[str, Any]) -> None:
+    def draw(self, *contents: Board | Figure) -> None:
         self.drawings.append(drawings(*contents))
 
-    def quality(self) -> str:
-        stage = self.stage
-        held_out = self.finish(studies.held_out(stage), "Assessing held-out rows")
+    def quality(self) -> Progress[str]:
+        analysis, data = self.analysis, self.analysis.data
+        held_out = yield from _finish(evaluations.held_out(analysis), "Assessing held-out rows")
         found, pictures = ev.quality(held_out), []
-        if stage.classes:
-            groups = ev.uncertainty_by_group(held_out.assessment, stage.rows.y)
-            pictures.append(checks.by_group(stage, groups, str(stage.rows.y.name)))
-        self.draw(checks.calibration(found), *pictures)
+        if data.classes:
+            groups = ev.uncertainty_by_group(held_out.assessment, data.rows.y)
+            pictures.append(plot.by_group(groups, data.target, data.task, analysis.model.unit))
+        self.draw(plot.calibration(found), *pictures)
         self.caveats += held_out.notes
-        if self.with_rows:
-            table = scored(stage, held_out).nlargest(_LISTED_ROWS, "total")
+        if not analysis.maps.is_anonymous:
+            table = scored(analysis, held_out).nlargest(_LISTED_ROWS, "total")
             html = table.to_html(index=False, border=0, float_format=number, na_rep="")
-            unit = "" if stage.classes else "<p>The uncertainties are variances.</p>"
+            unit = "" if data.classes else "<p>The uncertainties are variances.</p>"
             self.rows = f'<h2>The most uncertain rows</h2>{unit}<div class="rows">{html}</div>'
         return found.sentence
 
-    def abstention(self) -> str:
-        stage = self.stage
-        splits = self.finish(studies.splits(stage), "Repeating 70/30 splits")
-        found = studies.abstention(stage, splits)
-        curves = {words.model_name(stage): ev.rejection_curves(splits)}
-        chart = charts.rejection(curves, found.handed_over.mean)
-        self.draw(chart, maps.rejected(stage, splits, found, **self.points))
-        self.caveats += splits.notes
-        return f"{found.sentence} {words.range_of(stage, found)}"
+    def doubt(self) -> Progress[str]:
+        yield "Drawing the maps", 0.0
+        self.drawings.insert(0, drawings(main_board(self.analysis, headline="")))
+        headline = captions.headline(self.analysis, advise=False)
+        return f"{headline} {captions.whereabouts(self.analysis)}"
 
-    def investment(self) -> str:
-        stage = self.stage
-        found = self.finish(studies.diagnosis(stage), "Learning from more and more rows")
-        effects = self.finish(studies.effects(stage), "Removing and adding each feature")
-        self.draw(*charts.by_rows(stage, found))
-        self.draw(charts.by_features(stage, effects))
+    def abstention(self) -> Progress[str]:
+        analysis = self.analysis
+        splits = yield from _finish(evaluations.splits(analysis), "Repeating 70/30 splits")
+        found = evaluations.abstention(analysis, splits)
+        curves = {captions.model_name(analysis): ev.rejection_curves(splits)}
+        chart = plot.rejection(curves, found.handed_over.mean)
+        self.draw(chart, decision_maps.rejected(analysis, splits, found))
+        self.caveats += splits.notes
+        return f"{found.sentence} {captions.range_of(analysis, found)}"
+
+    def investment(self) -> Progress[str]:
+        analysis, task, unit = self.analysis, self.analysis.data.task, self.analysis.model.unit
+        found = yield from _finish(
+            evaluations.diagnosis(analysis), "Learning from more and more rows"
+        )
+        effects = yield from _finish(
+            evaluations.effects(analysis), "Removing and adding each feature"
+        )
+        self.draw(plot.uncertainty_by_rows(found, task, unit), plot.loss_by_rows(found))
+        self.draw(plot.feature_effects(effects, unit if analysis.data.classes else "variance"))
         self.caveats += [*found.notes, *effects.notes]
         return f"{found.sentence} {effects.sentence}"
 
-    def doubt(self) -> str:
-        self.draw(boards.main_board(self.stage, headline="", **self.points))
-        self.drawings.insert(0, self.drawings.pop())
-        return f"{words.headline(self.stage, advise=False)} {words.whereabouts(self.stage)}"
+
+@cached(keep=1)
+def report(analysis: Analysis, with_rows: bool) -> Job[Draft]:
+    """Without rows, it shows no single row and no value that only one row has."""
+    # The job reads its settings only as it runs, so it gets its own copy of them all.
+    own = Analysis.of(analysis.whole_scene(), analysis.data.upload, analysis.inputs.cache)
+    return Job(partial(_drafts, own.but(probe=(), anonymous=not with_rows)))
 
 
-def report(
-    stage: Stage, with_rows: bool = False, tell: Callable[[str, float], Any] = lambda *_: None
-) -> str:
-    """``tell`` is called with what is being done and how far that is."""
-    made = _Report(stage, with_rows, tell)
-    for question, answer in {
-        "How good is the model?": made.quality,
-        "Where and why is it unsure?": made.doubt,
-        "When should it abstain?": made.abstention,
-        "More rows or better features?": made.investment,
-    }.items():
+def _drafts(analysis: Analysis) -> ev.Stream[Draft]:
+    made, findings = _Report(analysis), {}
+    sections = {
+        "How good is the model?": made.quality(),
+        "Where and why is it unsure?": made.doubt(),
+        "When should it abstain?": made.abstention(),
+        "More rows or better features?": made.investment(),
+    }
+    for done, (question, section) in enumerate(sections.items()):
         try:
-            made.findings[question] = answer()
+            while True:
+                doing, fraction = next(section)
+                yield (done + fraction) / len(sections), Draft(doing)
+        except StopIteration as finished:
+            findings[question] = finished.value
         except InputError as error:
-            made.findings[question] = f"This cannot be answered. {error}"
-    caveats = dict.fromkeys([*_caveats(stage), *made.caveats])
+            findings[question] = f"This cannot be answered. {error}"
+    caveats = dict.fromkeys([*_caveats(analysis), *made.caveats])
     body = f"""{_PREFACE}
-<h2>Findings</h2>{_definitions(made.findings)}
+<h2>Findings</h2>{_definitions(findings)}
 <h2>Maps and charts</h2>{"".join(made.drawings)}{made.rows}
-<h2>Method and settings</h2>{_definitions(_settings(stage))}
+<h2>Method and settings</h2>{_definitions(_settings(analysis))}
 <h2>Caveats</h2><ul>{"".join(f"<li>{escape(text)}</li>" for text in caveats)}</ul>"""
-    return document(f"How sure is the model about {stage.table.y.name}? ({stage.title})", body)
+    title = f"How sure is the model about {analysis.data.target}? ({analysis.data.title})"
+    yield 1.0, Draft("Finished", document(title, body))
 
 
 def _definitions(items: dict[str, str]) -> str:
@@ -116,34 +143,33 @@ def _definitions(items: dict[str, str]) -> str:
     return f"<dl>{''.join(pairs)}</dl>"
 
 
-def _settings(stage: Stage) -> dict[str, str]:
-    scene = stage.scene
-    data = f"{stage.title}, {len(stage.X):,} rows."
-    if stage.world:
-        data += f" A toy world, at noise {scene.noise:g} and balance {scene.balance:g}."
-    if stage.is_edited:
+def _settings(analysis: Analysis) -> dict[str, str]:
+    scene = analysis.scene
+    data = f"{analysis.data.title}, {len(analysis.data.X):,} rows."
+    if analysis.data.world:
+        data += f" A toy world, at noise {scene.data.noise:g} and balance {scene.data.balance:g}."
+    if analysis.data.is_edited:
         data += " Points were painted or erased by hand."
-    weighed = "equally" if scene.weighting == "equal" else "by likelihood"
+    weighed = "equally" if scene.model.weighting == "equal" else "by likelihood"
     return {
         "Data": data,
-        "Features": listed(stage.X.columns, 60),
-        "Model": f"{words.fitted_on(stage)} {MODELS[scene.model].about} There are "
-        f"{stage.model.n_members}, weighed {weighed}. The seed is {scene.seed}.",
-        "Measure": f"{words.measure_name(stage)}. {MEASURES[stage.measure].about}",
+        "Features": listed(analysis.data.X.columns, 60),
+        "Model": f"{captions.fitted_on(analysis)} {MODELS[scene.model.family].about} There are "
+        f"{analysis.model.fitted.n_members}, weighed {weighed}. The seed is {scene.data.seed}.",
+        "Measure": f"{captions.measure_name(analysis)}. {MEASURES[analysis.model.measure].about}",
         "Held-out figures": "Quality and learning curves come from five-fold cross-validation. "
         "Abstention comes from repeated 70/30 splits, measured on rows that did not choose the "
-        f"threshold. {charts.SPREAD}",
+        f"threshold. {SPREAD}",
         "Source": "Made with Uncertainty Explorer, after Hüllermeier's talk “Aleatoric and "
         "Epistemic Uncertainty in Machine Learning” (2021).",
     }
 
 
-def _caveats(stage: Stage) -> list[str]:
-    table = stage.table
-    leaks = [] if stage.world else [c for c in giveaways(table) if c in stage.design.inputs]
+def _caveats(analysis: Analysis) -> list[str]:
+    table, leaks = analysis.data.table, analysis.data.leaks
     return [
         *([f"{listed(leaks)} alone gives the target away."] if leaks else []),
-        f"{words.model_name(stage)}: {MODELS[stage.scene.model].misleads}",
+        f"{captions.model_name(analysis)}: {MODELS[analysis.scene.model.family].misleads}",
         "What counts as noise depends on the features and on the model. Members of one family "
         "cannot see that the whole family is wrong.",
         "The figures hold for new cases that resemble these rows.",

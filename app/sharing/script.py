@@ -2,62 +2,68 @@
 
 from pprint import pformat
 
-from ..scenes.stage import Stage
+from ..state.analysis import Analysis
+from ..state.data import REFERENCE_ROWS
 
 
-def table_name(stage: Stage) -> str:
+def table_name(analysis: Analysis) -> str:
     """The file that the script expects beside it."""
-    return stage.upload.name if stage.upload else f"{stage.scene.source}.csv"
+    return (
+        analysis.data.upload.name if analysis.data.upload else f"{analysis.scene.data.source}.csv"
+    )
 
 
-def script(stage: Stage) -> str:
+def script(analysis: Analysis) -> str:
     """Users' text enters only as the ``repr`` of a string."""
-    scene = stage.scene
+    data, model, settings = analysis.data, analysis.model, analysis.scene.data
     imports, lines = ["import uqcore as uq"], []
-    if stage.world:
+    if data.world:
         lines += [
-            f"world = uq.WORLDS[{scene.source!r}]",
-            f"data = world.sample({scene.rows}, {scene.noise}, {scene.balance}, seed={scene.seed})",
+            f"world = uq.WORLDS[{settings.source!r}]",
+            f"data = world.sample({settings.rows}, {settings.noise}, {settings.balance}, "
+            f"seed={settings.seed})",
         ]
     else:
         imports.append("from uqcore.data.roles import prepare")
         given = "".join(
-            f", {k}={v!r}" for k, v in vars(scene.reading).items() if v not in (None, ())
+            f", {k}={v!r}" for k, v in vars(settings.reading).items() if v not in (None, ())
         )
         lines += [
-            f"table = uq.read_table({table_name(stage)!r}{given})",
-            f"data = prepare(table, {stage.table.y.name!r}, {stage.task!r}, keep={scene.keep!r})",
+            f"table = uq.read_table({table_name(analysis)!r}{given})",
+            f"data = prepare(table, {data.target!r}, {data.task!r}, keep={settings.keep!r})",
         ]
-    rows, fit = "data.X", f", classes={stage.classes!r}" if stage.classes else ""
-    if scene.features is not None:
+    rows, fit = "data.X", f", classes={data.classes!r}" if data.classes else ""
+    if settings.features is not None:
         imports = ["from dataclasses import replace\n", *imports]
         imports.append("from uqcore.data.features import Feature, FeatureSet, add_noise")
-        backdrop = (
-            f"add_noise(world.sample(2000, {scene.noise}).X, features)" if stage.world else "data.X"
+        reference = (
+            f"add_noise(world.sample({REFERENCE_ROWS}, {settings.noise}).X, features)"
+            if data.world
+            else "data.X"
         )
         lines += [
-            f"features = {pformat(list(scene.features))}",
-            f"data = replace(data, X=add_noise(data.X, features, seed={scene.seed}))",
-            f"design = FeatureSet(features, {backdrop})",
+            f"features = {pformat(list(settings.features))}",
+            f"data = replace(data, X=add_noise(data.X, features, seed={settings.seed}))",
+            f"design = FeatureSet(features, {reference})",
         ]
         rows = "design(data.X)"
-    if stage.is_edited:
+    if data.is_edited:
         imports.append("from uqcore.data.editing import edit")
         lines += [
             f"reference = {rows}",
-            f"painted = {pformat([tuple(point) for point in scene.painted], compact=True)}",
-            f"erased = {pformat(scene.erased, compact=True)}",
-            f"data = edit(data, painted, erased, blank={scene.blank})",
+            f"painted = {pformat([tuple(point) for point in settings.painted], compact=True)}",
+            f"erased = {pformat(settings.erased, compact=True)}",
+            f"data = edit(data, painted, erased, blank={settings.blank})",
         ]
         fit += ", reference=reference"
-    settings = "".join(f", {name}={value!r}" for name, value in stage.settings.items())
+    keywords = "".join(f", {name}={value!r}" for name, value in model.parameters.items())
     imports.append("from uqcore.scales import averages")
     lines += [
         f"X = {rows}",
         "",
-        f"model = uq.make_model({scene.model!r}{settings})",
+        f"model = uq.make_model({analysis.scene.model.family!r}{keywords})",
         f"model.fit(X, data.y{fit})",
-        f"u = model.uncertainty(X{f'[::{stage.stride}]' * (stage.stride > 1)}, {stage.measure!r})",
+        f"u = model.uncertainty(X{f'[::{model.stride}]' * (model.stride > 1)}, {model.measure!r})",
         "for kind, mean in averages(u, data.task).items():",
         '    print(f"{kind}: {mean:.6g}")',
     ]

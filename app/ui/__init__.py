@@ -1,1 +1,1 @@
-"""What the pages share: one visitor's workspace, and widgets bound to its scene."""
+"""What the pages share: the server, the frame around them, controls, messages and drawings."""

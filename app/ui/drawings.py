@@ -1,102 +1,99 @@
-"""Mounts boards and charts as Streamlit components."""
+"""Mounts boards and charts, and the unseen element through which the page as a whole speaks."""
 
 from collections.abc import Callable
+from functools import cache
+from secrets import token_hex
 from typing import Any
 from urllib.parse import urlencode
-from uuid import uuid4
+from zlib import crc32
 
 import streamlit as st
-from streamlit.components.v1 import declare_component
+from plotly.graph_objects import Figure
 
-from ..maps import wire
-from ..scenes.edits import can_paint
-from ..scenes.workspace import Workspace
+from ..boards.board import Board
+from ..frontend import assets, transport
+from ..state.gestures import can_paint
+from ..state.workspace import Workspace
+from ..visits import Visit
+from .session import visit
 
-_ADDRESS = """
-export default ({ data, setTriggerValue }) => {
-  history.replaceState(history.state, "", location.pathname + data.query);
-  // A restarted server ignores a fragment's requests until the whole page has run once.
-  window.uqWake = () => setTriggerValue("wake", true);
-};
-"""
-
-# Arrow keys and a clicker's page keys press the lesson's buttons, unless a control is using them.
-_KEYS = """
-const BUTTONS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back" };
-export default () => {
-  document.onkeydown = (event) => {
-    const name = BUTTONS[event.key];
-    const taken = event.target.closest?.("input, textarea, canvas, [role=slider], [role=radio]");
-    if (!name || event.altKey || event.metaKey || (taken && event.key.startsWith("Arrow"))) return;
-    event.preventDefault();
-    document.querySelector(`.st-key-${name} button`)?.click();
-  };
-  return () => { document.onkeydown = null; };
-};
+_LOADER = """
+const address = new URL("{folder}/streamlit.js", document.baseURI);
+export default (await import(address)).{name};
 """
 
 
-def register() -> None:
-    """Once for each session. The only use of the first call is to have Plotly's folder served."""
-    served = declare_component("plotly", path=wire.plotly_folder())
-    mounts: dict[str, Any] = {"plotly": f"component/{served.name}/plotly.min.js"}
-    for name, scripts in (("Board", wire.BOARD_SCRIPTS), ("Chart", wire.CHART_SCRIPTS)):
-        script = wire.source(*scripts, "mount.js")
-        script += f"\nexport default (component) => mount({name}, component);"
-        mounts[name] = st.components.v2.component(f"uq_{name}", js=script, isolate_styles=False)
-    mounts["address"] = st.components.v2.component("uq_address", js=_ADDRESS)
-    mounts["keys"] = st.components.v2.component("uq_keys", js=_KEYS)
-    st.session_state["mounts"] = mounts
+@cache
+def _component(name: str) -> Callable[..., Any]:
+    script = _LOADER.format(folder=assets.address(), name=name)
+    return st.components.v2.component(f"uq_{name}", js=script, isolate_styles=False)
 
 
-def _mount(name: str, content: dict[str, Any], key: str, on_message: Callable[[], None]) -> None:
-    mounts = st.session_state["mounts"]
-    data = wire.pack(content | {"plotly": mounts["plotly"]})
-    mounts[name](data=data, key=f"drawing_{key}", on_message_change=on_message)
+def _mount(name: str, key: str, data: Any, **callbacks: Callable[[], None]) -> None:
+    def receive() -> None:
+        if here := st.session_state.get("visit"):
+            here.receive(st.session_state[key].get("edits"))
+
+    _component(name)(data=data, key=key, on_edits_change=receive, **callbacks)
 
 
-def _message(key: str) -> Any:
-    return st.session_state.get(f"drawing_{key}", {}).get("message")
+def _draw(name: str, key: str, content: dict[str, Any]) -> None:
+    """The checksum at the end lets the page tell when it shows what this run has sent."""
+    packed = transport.pack(content)
+    st.session_state["drawings"][key] = stamp = crc32(key.encode(), crc32(packed))
+    _mount(name, f"drawing_{key}", packed + stamp.to_bytes(4, "little"))
 
 
-def receive_edits(ws: Workspace, key: str) -> bool:
-    """Call before reading the scene. Applies what was done on that board, if anything was."""
-    return ws.receive(_message(key))
+def _return_address(ws: Workspace) -> dict[str, Any]:
+    """What an edit must carry, and which edits need not be sent again."""
+    here = visit()
+    name = next(name for name, workspace in here.workspaces.items() if workspace is ws)
+    return {"workspace": name, "frame": ws.frame(), "done": here.done}
 
 
-def show_board(ws: Workspace, board: dict[str, Any], key: str, editable: bool = False) -> None:
-    state: dict[str, Any] = {"frame": ws.frame(), "done": ws.done}
+def show_board(ws: Workspace, board: Board, key: str, editable: bool = False) -> None:
+    state = _return_address(ws)
     if editable:
         state |= {
-            "tools": ["paint", "erase"] if can_paint(ws.stage) else ["erase"],
-            "canUndo": bool(ws.history),
-            "blank": ws.scene.blank,
+            "tools": ["paint", "erase"] if can_paint(ws.analysis) else ["erase"],
+            "canUndo": bool(ws.work.undo),
+            "blank": ws.scene.data.blank,
         }
-    _mount("Board", board | state, key, lambda: None)
+    _draw("board", key, board | state)
 
 
-def show_chart(
-    figure: dict[str, Any], key: str, on_pick: Callable[[list[int]], None] | None = None
-) -> None:
-    _mount("Chart", figure, key, lambda: on_pick(_message(key) or []) if on_pick else None)
+def show_chart(figure: Figure, key: str, selects: Workspace | None = None) -> None:
+    """With ``selects``, picking points selects the rows that their ``customdata`` numbers."""
+    _draw("chart", key, transport.chart(figure) | (_return_address(selects) if selects else {}))
 
 
-def listen_to_keys() -> None:
-    st.session_state["mounts"]["keys"](key="unseen_keys")
+def is_drawn(key: str) -> bool:
+    """Whether the last full run drew it already, so that this run is a fragment's."""
+    return key in st.session_state["drawings"]
 
 
-def show_address(parameters: dict[str, str]) -> None:
-    """Rewrites the address bar in place. ``st.query_params`` would fill the Back button's list."""
-    session = st.session_state.get("address_of")
-    if not session:
-        # Streamlit would go on sending the address that it saw first, and restore that scene after
-        # a restart. With none of its own, it sends the real one.
-        st.query_params.clear()
-        session = st.session_state["address_of"] = uuid4().hex
-    data = {
-        "query": f"?{urlencode(parameters)}" if parameters else "",
-        "for": [session, st.context.url],
+def begin() -> None:
+    st.session_state["drawings"] = {}
+
+
+def finish(here: Visit, teaching: bool, unfinished: bool) -> None:
+    """At the end of a run: tell the page what it should be showing, and what to keep."""
+    link = (here.bookmark.link if teaching else {}) | here.workspace.work.link
+    state = {
+        "run": token_hex(4),
+        "unfinished": unfinished,
+        "drawings": list(st.session_state["drawings"].values()),
+        "done": here.done,
+        "query": f"?{urlencode(link)}" if link else "",
+        "backup": here.backup(),
+        "download": here.download and f"download/{here.download.token}",
+        "teaching": teaching,
     }
-    st.session_state["mounts"]["address"](
-        data=data, key="unseen_address", on_wake_change=lambda: None
-    )
+    show_page(state)
+
+
+def show_page(state: dict[str, Any]) -> None:
+    def greeted() -> None:
+        st.session_state["hello"] = st.session_state["page"]["hello"]
+
+    _mount("page", "page", transport.pack(state), on_hello_change=greeted)

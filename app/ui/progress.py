@@ -10,26 +10,29 @@ from typing import TypeVar
 
 import streamlit as st
 
-from ..scenes.studies import Job
+from ..state.jobs import Job
 
 T = TypeVar("T")
-_TURN = 0.6  # seconds
+#: Seconds of work between two redraws: long enough that drawing takes little of the time.
+_TURN = 0.6
 
 
 def begin() -> None:
-    """At the start of a run: make the place where progress shows."""
+    """At the start of a run: make the place where progress floats above the page."""
     st.session_state["progress"] = st.container(key="progress")
     st.session_state["unfinished"] = False
 
 
-def watched(job: Job[T], doing: str) -> T:
+def watched(job: Job[T], doing: str, early_results: bool = True) -> T:
     """The job's result so far, under a progress bar while it is unfinished."""
     slot = st.session_state["progress"].empty()
     if job.fraction < 1:
         slot.progress(job.fraction, text=f"{doing}…")
     result = job.advance(_TURN)
     if job.fraction < 1:
-        slot.progress(job.fraction, text=f"{doing}: early results")
+        slot.progress(
+            job.fraction, text=f"{doing}: early results" if early_results else f"{doing}…"
+        )
         keep_going()
     else:
         slot.empty()
@@ -45,7 +48,7 @@ def is_unfinished() -> bool:
     return st.session_state["unfinished"]
 
 
-def let_out(seconds: float) -> None:
+def flush(seconds: float) -> None:
     """Give the server a moment to send what was drawn. The next run discards whatever is left."""
     sleep(seconds)
 

@@ -9,125 +9,110 @@ from uqcore.data.encoding import is_category
 from uqcore.data.features import DERIVED, Feature, unused_name
 from uqcore.models import models_for
 
-from ..scenes.scene import VARIANTS
-from ..scenes.sources import BUILT_IN, UPLOAD, Upload
-from ..scenes.stage import Stage
-from ..scenes.workspace import Workspace
-from .widgets import choice, controlled, literal, setting
+from ..state.analysis import Analysis
+from ..state.data import column_features
+from ..state.scene import VARIANTS
+from ..state.sources import BUILT_IN, UPLOAD
+from ..state.workspace import Workspace
+from .controls import choice, one_of, setting, some_of
+from .files import uploader
+from .messages import explained, literal
 
 _ROWS = (2, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000)
+#: More pills than this push the model's controls off a projector's screen.
 _MOST_PILLS = 10
 _MOST_NOISE = 20
 
 
 def sidebar(ws: Workspace) -> None:
     with st.sidebar, st.container(gap="xsmall"):
-        _source(ws)
-        if ws.stage.world:
-            rows(ws)
-            _world(ws)
-        else:
-            target(ws)
-        features(ws)
-        extra_features(ws)
-        model(ws)
-        measure(ws)
-        _more(ws)
+        for section in (_source, _data, features, _extra_features, _model, _members):
+            with explained(ws, section.__name__):
+                section(ws)
 
 
 def _source(ws: Workspace) -> None:
     titles = {name: source.title for name, source in BUILT_IN.items()}
     if ws.upload:
         titles = {UPLOAD: f"Your file: {ws.upload.name}"} | titles
-    controlled(
-        st.selectbox,
-        "Data",
-        "source",
-        ws.scene.source,
-        lambda name: ws.open(ws.scene.on(name)),
-        options=list(titles),
-        format_func=titles.__getitem__,
-        help="Toy worlds come first: their truth is known. Sample tables follow.",
-    )
-    # A new key for each file lets Streamlit drop its copy, and lets the same name come again.
-    count = st.session_state.setdefault("uploads", 0)
-    file = st.file_uploader("Upload a table", key=f"upload_{count}", label_visibility="collapsed")
-    if file:
-        with st.spinner("Reading the file…", show_time=True):
-            ws.open(ws.scene.on(UPLOAD), Upload(file.name, file.getvalue()))
-        st.session_state["uploads"] = count + 1
-        st.rerun()
+    about = "Toy worlds come first: their truth is known. Sample tables follow."
+    one_of(st.selectbox, "Data", "source", titles, ws.scene.data.source, ws.choose, help=about)
+    uploader("Upload a table", "upload", ws.load, label_visibility="collapsed")
+    slot = st.empty()
+    if paintings := ws.paintings:
+        # The same paintings in another order would be another menu, and a click may be late.
+        key = f"paintings--{hash(tuple(paintings))}"
+        slot.menu_button(
+            "Bring back a painting",
+            range(len(paintings)),
+            key=key,
+            on_click=lambda: ws.bring_back(paintings[st.session_state[key]]),
+            format_func=lambda at: literal(f"{at + 1}. {paintings[at].title}"),
+            icon=":material/history:",
+            width="stretch",
+        )
 
 
-def rows(ws: Workspace) -> None:
-    options = sorted({*_ROWS, ws.scene.rows})
-    about = "More rows are added to those already there. They shrink epistemic uncertainty."
-    setting(ws, st.select_slider, "Rows", "rows", options=options, help=about)
-
-
-def _world(ws: Workspace) -> None:
+def _data(ws: Workspace) -> None:
+    data = ws.analysis.data
+    if not data.world:
+        columns = {name: name for name in data.reading.frame}
+        about = "The column to predict."
+        choice(ws, st.selectbox, "Target", "target", columns, value=data.target, help=about)
+        return
+    rows(ws)
     left, right = st.columns(2)
     with left:
         about = "Scales the world's own scatter, and with it aleatoric uncertainty."
         setting(ws, st.slider, "Noise", "noise", step=0.05, format="%.2f×", help=about)
-    if ws.stage.classes:
+    if data.classes:
         with right:
             about = "Above one half the first class is commoner than each other; below, rarer."
             setting(ws, st.slider, "Balance", "balance", step=0.05, help=about)
 
 
-def target(ws: Workspace) -> None:
-    controlled(
-        st.selectbox,
-        "Target",
-        "target",
-        ws.stage.table.y.name,
-        lambda name: ws.open(ws.scene.aimed_at(target=name)),
-        options=list(ws.stage.reading.frame.columns),
-        help="The column to predict.",
-    )
+def rows(ws: Workspace) -> None:
+    counts = {count: str(count) for count in sorted({*_ROWS, ws.scene.data.rows})}
+    about = "More rows are added to those already there. They shrink epistemic uncertainty."
+    choice(ws, st.select_slider, "Rows", "rows", counts, help=about)
 
 
-def _switches(ws: Workspace, label: str, key: str, offered: list[Feature], about: str) -> None:
-    named: dict[str, Feature] = {}
-    for feature in offered:
-        named[unused_name(feature.name, named)] = feature
-    active = set(ws.stage.features)
+def _switches(
+    ws: Workspace, label: str, name: str, offered: list[Feature], about: str, pills: bool = True
+) -> None:
+    def switch(chosen: tuple[Feature, ...]) -> None:
+        data = ws.analysis.data
+        wanted = dict.fromkeys(f for f in data.features if f in chosen or f not in offered)
+        wanted |= dict.fromkeys(chosen)
+        own = column_features(data.columns)
+        ordered = (*(f for f in own if f in wanted), *(f for f in wanted if f.kind != "column"))
+        ws.change(features=None if ordered == own else ordered)
 
-    def switch(names: list[str]) -> None:
-        own = [Feature("column", (column,)) for column in ws.stage.table.X]
-        others = active - set(offered)
-        wanted = dict.fromkeys(
-            [*filter(others.__contains__, ws.stage.features), *(named[name] for name in names)]
-        )
-        ordered = [f for f in own if f in wanted] + [f for f in wanted if f.kind != "column"]
-        ws.change(features=None if ordered == own else tuple(ordered))
-
-    on = [name for name, feature in named.items() if feature in active]
-    style = {"selection_mode": "multi", "format_func": literal}
-    widget, style = (
-        (st.pills, style) if key == "extras" or len(named) <= _MOST_PILLS else (st.multiselect, {})
-    )
-    controlled(widget, label, key, on, switch, options=list(named), help=about, **style)
+    titles = {feature: literal(feature.name) if pills else feature.name for feature in offered}
+    on = filter(titles.__contains__, ws.analysis.data.features)
+    if pills:
+        some_of(st.pills, label, name, titles, on, switch, help=about, selection_mode="multi")
+    else:
+        some_of(st.multiselect, label, name, titles, on, switch, help=about)
 
 
 def features(ws: Workspace) -> None:
-    own = [Feature("column", (column,)) for column in ws.stage.table.X]
+    own = list(column_features(ws.analysis.data.columns))
     about = "What the model may look at. Switch one off and see what turns into noise."
-    _switches(ws, "Features", "features" if len(own) <= _MOST_PILLS else "columns", own, about)
+    _switches(ws, "Features", "features", own, about, pills=len(own) <= _MOST_PILLS)
 
 
-def _extras(stage: Stage) -> list[Feature]:
+def _extras(analysis: Analysis) -> list[Feature]:
     """Those in use, those that the axes' columns can make, and one more column of noise."""
-    table = stage.table.X
-    leading = dict.fromkeys([*stage.axes, *stage.ranking])
+    data, table = analysis.data, analysis.data.table.X
+    leading = dict.fromkeys([*analysis.maps.axes, *data.ranking])
     numeric = [name for name in leading if name in table and not is_category(table[name])][:2]
     derived = [
         Feature(kind, columns)
         for kind, (size, *_) in DERIVED.items()
         for columns in combinations([name for name in table if name in numeric], size)
     ]
-    active = [feature for feature in stage.features if feature.kind != "column"]
+    active = [feature for feature in data.features if feature.kind != "column"]
     count = min(sum(feature.kind == "noise" for feature in active) + 1, _MOST_NOISE)
     noise = [
         Feature("noise", (unused_name(f"noise {i + 1}", table.columns),)) for i in range(count)
@@ -135,39 +120,41 @@ def _extras(stage: Stage) -> list[Feature]:
     return list(dict.fromkeys([*derived, *noise, *active]))
 
 
-def extra_features(ws: Workspace) -> None:
-    count = sum(feature.kind != "column" for feature in ws.stage.features)
+def _extra_features(ws: Workspace) -> None:
+    count = sum(feature.kind != "column" for feature in ws.analysis.data.features)
     label = "Derived and noise features" + (f" ({count})" if count else "")
     with st.popover(label, icon=":material/add:", width="stretch", key="extras_menu"):
         about = "Made from the columns on the axes, after standardising them. Noise says nothing."
         with st.container(width=260):
-            _switches(ws, "Extra features", "extras", _extras(ws.stage), about)
+            _switches(ws, "Extra features", "extras", _extras(ws.analysis), about)
 
 
-def model(ws: Workspace) -> None:
-    family = MODELS[ws.scene.model]
-    titles = {name: MODELS[name].title for name in models_for(ws.stage.task)}
+def _model(ws: Workspace) -> None:
+    analysis, settings = ws.analysis, ws.scene.model
+    family = MODELS[settings.family]
+    titles = {name: MODELS[name].title for name in models_for(analysis.data.task)}
     choice(ws, st.selectbox, "Model", "model", titles, help=f"{family.about} {family.misleads}")
-    if variants := VARIANTS.get(ws.scene.model):
+    if variants := VARIANTS.get(settings.family):
         titles = {name: title for name, (title, _) in variants.items()}
-        shown = ws.scene.variant or next(iter(titles))
+        shown = settings.variant or next(iter(titles))
         choice(
-            ws, st.selectbox, "Kind", "variant", titles, shown=shown, label_visibility="collapsed"
+            ws, st.selectbox, "Kind", "variant", titles, value=shown, label_visibility="collapsed"
+        )
+    if analysis.data.classes:
+        offered = analysis.model.measures_of(settings.family)
+        titles = {name: MEASURES[name].title for name in offered}
+        choice(
+            ws, st.selectbox, "Measure", "measure", titles, help=MEASURES[settings.measure].about
         )
 
 
-def measure(ws: Workspace) -> None:
-    if ws.stage.classes:
-        titles = {name: MEASURES[name].title for name in ws.stage.measures_of(ws.scene.model)}
-        choice(
-            ws, st.selectbox, "Measure", "measure", titles, help=MEASURES[ws.stage.measure].about
-        )
-
-
-def _more(ws: Workspace) -> None:
-    with st.popover("Members and seed", icon=":material/tune:", width="stretch"):
+def _members(ws: Workspace) -> None:
+    with st.popover(
+        "Members and seed", icon=":material/tune:", width="stretch", key="members_menu"
+    ):
         about = "The hypotheses whose disagreement is epistemic uncertainty."
-        setting(ws, st.slider, "Members", "members", shown=ws.stage.estimator.n_members, help=about)
+        members = ws.analysis.model.estimator.n_members
+        setting(ws, st.slider, "Members", "members", value=members, help=about)
         titles = {"equal": "Equally", "likelihood": "By how well they fit"}
         choice(ws, st.radio, "Weigh the members", "weighting", titles, horizontal=True)
         about = "Another seed draws other toy rows and other members."

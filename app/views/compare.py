@@ -1,18 +1,23 @@
 """How much the answer depends on the model and on the measure."""
 
+from typing import Any
+
 import streamlit as st
 
 from uqcore import MEASURES, MODELS
-from uqcore.models import models_for
 
-from ..figures import checks, words
-from ..maps import decisions
-from ..scenes import studies
-from ..scenes.stage import Stage
-from ..scenes.workspace import Workspace
-from ..ui.drawings import receive_edits, show_board
+from .. import captions
+from ..boards import comparison_maps
+from ..sharing.experiments import scorecards
+from ..state import evaluations
+from ..state.analysis import Analysis
+from ..state.model import RIVALS
+from ..state.workspace import Workspace
+from ..ui.controls import setting, several, tabs
+from ..ui.drawings import show_board
+from ..ui.messages import is_ready, literal, say, show_problem, warn_of_single_member
 from ..ui.progress import busy
-from ..ui.widgets import is_ready, literal, say, setting, several, show_problem, tabs, workspace
+from ..ui.session import workspace
 from .explore import axes
 
 _COLUMNS = {
@@ -29,71 +34,75 @@ _COLUMNS = {
 
 def page() -> None:
     ws = workspace()
-    receive_edits(ws, "rival_maps")
-    receive_edits(ws, "gap_maps")
     show_problem(ws)
-    stage = ws.stage
-    titles = {"models": "Models"} | ({"measures": "Measures"} if stage.classes else {})
-    titles |= {"gaps": "What the model cannot see"} if stage.world else {}
-    what = ws.scene.comparison if ws.scene.comparison in titles else "models"
+    analysis = ws.analysis
+    titles = {"models": "Models"} | ({"measures": "Measures"} if analysis.data.classes else {})
+    titles |= {"gaps": "What the model cannot see"} if analysis.data.world else {}
+    what = ws.scene.view.comparison
     with st.container(horizontal=True, vertical_alignment="center"):
-        tabs(ws, "Compare", "comparison", titles, shown=what)
+        tabs(ws, "Compare", "comparison", titles)
         rivals = {} if what == "gaps" else _rivals(ws, what)
-    if not is_ready(stage):
+    if not is_ready(analysis):
         return
+    warn_of_single_member(analysis)
     if what == "gaps":
         gaps(ws)
     elif len(rivals) < 2:
         st.info(f"Choose two to four {what}.")
     else:
         with busy():
-            board = decisions.comparison(stage, rivals)
+            board = comparison_maps.comparison(analysis, rivals)
         show_board(ws, board, "rival_maps")
         setting(ws, st.toggle, "Stretch scales", "stretch", help="Each row still shares one scale.")
         axes(ws)
         for name, rival in rivals.items():
-            family = MODELS[rival.scene.model]
+            family = MODELS[rival.scene.model.family]
             about = (
                 f"{family.about} {family.misleads}"
                 if what == "models"
-                else MEASURES[rival.measure].about
+                else MEASURES[rival.model.measure].about
             )
             st.caption(f"**{literal(name)}.** {literal(about)}")
-        if stage.world:
+        if analysis.data.world:
             _scoreboard(rivals)
 
 
-def _rivals(ws: Workspace, what: str) -> dict[str, Stage]:
-    stage = ws.stage
-    style = {"max_selections": 4, "label_visibility": "collapsed"}
+def _rivals(ws: Workspace, what: str) -> dict[str, Analysis]:
+    analysis = ws.analysis
+    style: dict[str, Any] = {"max_selections": RIVALS, "label_visibility": "collapsed"}
     if what == "measures":
-        titles = {name: MEASURES[name].title for name in stage.measures_of(ws.scene.model)}
-        chosen = several(ws, "Measures", "rival_measures", titles, **style)
-        return {titles[name]: stage.but(measure=name) for name in chosen}
-    offered = [name for name in models_for(stage.task) if stage.measure in stage.measures_of(name)]
-    chosen = several(ws, "Models", "rival_models", {n: MODELS[n].title for n in offered}, **style)
-    return {words.model_name(rival): rival for rival in (stage.but(model=name) for name in chosen)}
+        titles = {name: measure.title for name, measure in MEASURES.items()}
+        usable = analysis.model.measures_of(ws.scene.model.family)
+        chosen = several(ws, "Measures", "rival_measures", titles, usable, **style)
+        return {titles[name]: analysis.but(measure=name) for name in chosen}
+    titles = {name: family.title for name, family in MODELS.items()}
+    chosen = several(ws, "Models", "rival_models", titles, analysis.model.rivals, **style)
+    rivals = (analysis.but(model=name) for name in chosen)
+    return {captions.model_name(rival): rival for rival in rivals}
 
 
-def _scoreboard(rivals: dict[str, Stage]) -> None:
+def _scoreboard(rivals: dict[str, Analysis]) -> None:
     st.subheader("Against the truth, with 2,000 fresh rows", anchor=False)
     with st.spinner("Marking them…", show_time=True):
-        cards = {name: studies.scorecard(rival).advance() for name, rival in rivals.items()}
+        cards = {name: evaluations.scorecard(rival).advance() for name, rival in rivals.items()}
     number = st.column_config.NumberColumn
     config = {name: number(format="%.3f", help=about) for name, about in _COLUMNS.items()}
-    st.dataframe(checks.scoreboard(cards), column_config=config, placeholder="–")
+    st.dataframe(scorecards(cards), column_config=config, placeholder="–")
+    if notes := dict.fromkeys(note for card in cards.values() for note in card.notes):
+        st.caption(literal(" ".join(notes)))
     st.caption(" ".join(f"**{name.capitalize()}:** {about}" for name, about in _COLUMNS.items()))
 
 
 def gaps(ws: Workspace, explain: bool = True) -> None:
-    stage = ws.stage
+    analysis = ws.analysis
     with busy("Fitting a very large sample…"):
-        ideal = studies.ideal(stage).advance()
-        board, found = decisions.gaps(stage, ideal), ideal.mean_gaps(stage.model)
+        ideal = evaluations.best_in_family(analysis).advance()
+        board, found = comparison_maps.gaps(analysis, ideal), ideal.mean_gaps(analysis.model.fitted)
     show_board(ws, board, "gap_maps")
     if explain:
         say(
             found.sentence,
             "Both gaps are epistemic. Members of one family can only reveal the second; the first "
             "shows only here, where the truth is known. Each is a Kullback-Leibler divergence.",
+            *ideal.notes,
         )

@@ -1,31 +1,26 @@
 """What to do about the uncertainty. Every figure comes from held-out rows."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import streamlit as st
 
 from uqcore import MODELS
 from uqcore import evaluation as ev
-from uqcore.models import models_for
 
-from ..figures import decisions as charts
-from ..figures import words
-from ..figures.style import TITLES
-from ..maps import decisions as boards
-from ..scenes import studies
-from ..scenes.workspace import Workspace
-from ..ui.drawings import receive_edits, show_board, show_chart
+from .. import captions, plot
+from ..boards import decision_maps
+from ..plot.curves import SPREAD
+from ..plot.style import TITLES
+from ..state import evaluations
+from ..state.model import RIVALS
+from ..state.workspace import Workspace
+from ..ui.controls import choice, setting, several, tabs
+from ..ui.drawings import show_board, show_chart
+from ..ui.messages import is_ready, literal, say, show_problem, warn_of_single_member
 from ..ui.progress import busy, is_unfinished, watched
-from ..ui.widgets import (
-    choice,
-    is_ready,
-    literal,
-    say,
-    setting,
-    several,
-    show_problem,
-    tabs,
-    workspace,
-)
-from .labelling import labelling
+from ..ui.session import workspace
+from .what_to_label import labelling
 
 _QUESTIONS = {
     "abstain": "When to abstain",
@@ -44,15 +39,14 @@ _REPEATING = "Repeating 70/30 splits"
 
 def page() -> None:
     ws = workspace()
-    receive_edits(ws, "decision_map")
     show_problem(ws)
     tabs(ws, "Question", "question", _QUESTIONS)
-    if not is_ready(ws.stage):
+    if not is_ready(ws.analysis):
         return
-    match ws.scene.question:
+    warn_of_single_member(ws.analysis)
+    match ws.scene.decision.question:
         case "abstain":
-            _abstain_controls(ws)
-            abstain(ws)
+            abstain(ws, also=_abstain_controls(ws))
         case "sets":
             with st.container(width=340):
                 coverage(ws)
@@ -72,11 +66,12 @@ def coverage(ws: Workspace) -> None:
     setting(ws, st.slider, "Coverage", "coverage", step=0.01, format="percent", help=about)
 
 
-def _abstain_controls(ws: Workspace) -> None:
-    stage = ws.stage
+def _abstain_controls(ws: Workspace) -> list[str]:
+    """Returns the other models to chart."""
+    analysis = ws.analysis
     rule, amount, by, also = st.columns([1.1, 1.4, 0.8, 1.3], gap="medium")
     with rule:
-        goal = "A target accuracy" if stage.classes else "A target error"
+        goal = "A target accuracy" if analysis.data.classes else "A target error"
         choice(
             ws,
             st.selectbox,
@@ -85,68 +80,66 @@ def _abstain_controls(ws: Workspace) -> None:
             {"share": "A share of cases", "goal": goal, "costs": "Costs"},
         )
     with amount:
-        if ws.scene.rule == "share":
+        if ws.scene.decision.rule == "share":
             share(ws)
-        elif ws.scene.rule == "goal":
+        elif ws.scene.decision.rule == "goal":
             label, name = (
-                ("Accuracy to reach", "goal") if stage.classes else ("Cut the error by", "cut")
+                ("Accuracy to reach", "goal")
+                if analysis.data.classes
+                else ("Cut the error by", "cut")
             )
             setting(ws, st.slider, label, name, step=0.01, format="percent")
         else:
             with st.container(horizontal=True, wrap=False):
-                label = "An error costs" if stage.classes else "A unit of error costs"
+                label = "An error costs" if analysis.data.classes else "A unit of error costs"
                 setting(ws, st.number_input, label, "error_cost", step=1.0)
                 setting(ws, st.number_input, "A review costs", "review_cost", step=1.0)
     with by:
         choice(ws, st.selectbox, "Uncertainty", "by", TITLES)
     with also:
-        offered = [
-            name for name in models_for(stage.task) if stage.measure in stage.measures_of(name)
-        ]
-        titles = {name: MODELS[name].title for name in offered if name != ws.scene.model}
-        several(ws, "Also chart", "also", titles, max_selections=3, placeholder="other models")
+        titles = {name: family.title for name, family in MODELS.items()}
+        others = set(analysis.model.rivals) - {ws.scene.model.family}
+        style: dict[str, Any] = {"max_selections": RIVALS - 1, "placeholder": "other models"}
+        return several(ws, "Also chart", "also", titles, others, **style)
 
 
-def abstain(ws: Workspace, explain: bool = True) -> None:
-    stage = ws.stage
-    splits = watched(studies.splits(stage), _REPEATING)
-    found, curves = studies.abstention(stage, splits), ev.rejection_curves(splits)
-    models = {words.model_name(stage): curves}
-    for other in (stage.but(model=name) for name in ws.scene.also):
-        name = words.model_name(other)
-        if name not in models and other.measure == stage.measure and not is_unfinished():
-            models[name] = ev.rejection_curves(
-                watched(studies.splits(other), f"{_REPEATING} for {name}")
-            )
+def abstain(ws: Workspace, explain: bool = True, also: Sequence[str] = ()) -> None:
+    analysis = ws.analysis
+    splits = watched(evaluations.splits(analysis), _REPEATING)
+    found, curves = evaluations.abstention(analysis, splits), ev.rejection_curves(splits)
+    models = {captions.model_name(analysis): curves}
+    for other in (analysis.but(model=family) for family in also):
+        if not is_unfinished():
+            name = captions.model_name(other)
+            repeated = watched(evaluations.splits(other), f"{_REPEATING} for {name}")
+            models[name] = ev.rejection_curves(repeated)
     with st.container(key="abstention"):
         if explain:
             how = (
                 f"Measured over {len(splits.each)} splits, on rows that did not set the threshold."
             )
-            say(found.sentence, words.range_of(stage, found), how, *splits.notes)
+            say(found.sentence, captions.range_of(analysis, found), how, *splits.notes)
         chart, place = st.columns([3, 2], gap="medium")
         with chart:
-            show_chart(charts.rejection(models, found.handed_over.mean), "rejection")
+            show_chart(plot.rejection(models, found.handed_over.mean), "rejection")
             if explain:
-                st.caption(
-                    literal(f"{curves.sentence} The oracle knows the errors. {charts.SPREAD}")
-                )
+                st.caption(literal(f"{curves.sentence} The oracle knows the errors. {SPREAD}"))
         with place:
-            show_board(ws, boards.rejected(stage, splits, found), "decision_map")
+            show_board(ws, decision_maps.rejected(analysis, splits, found), "decision_map")
 
 
 def sets(ws: Workspace, explain: bool = True) -> None:
-    stage = ws.stage
-    splits = watched(studies.splits(stage), _REPEATING)
-    conformal = ev.conformal_sets(splits, ws.scene.coverage)
+    analysis = ws.analysis
+    splits = watched(evaluations.splits(analysis), _REPEATING)
+    conformal = ev.conformal_sets(splits, ws.scene.decision.coverage)
     with busy("Drawing the sets…"):
-        board = boards.sets(stage, splits, conformal)
+        board = decision_maps.sets(analysis, splits, conformal)
     show_board(ws, board, "decision_map")
     if not explain:
         return
     results: list[ev.SetQuality] = [
         conformal,
-        *([ev.credal_sets(splits)] if stage.classes else []),
+        *([ev.credal_sets(splits)] if analysis.data.classes else []),
     ]
     promises = (
         "The promise holds on average over new rows, not at each spot.",
@@ -160,18 +153,21 @@ def sets(ws: Workspace, explain: bool = True) -> None:
 
 
 def _invest(ws: Workspace) -> None:
-    stage = ws.stage
-    found = watched(studies.diagnosis(stage), "Learning from more and more rows")
+    analysis = ws.analysis
+    task, unit = analysis.data.task, analysis.model.unit
+    found = watched(evaluations.diagnosis(analysis), "Learning from more and more rows")
     title, box = _VERDICTS[found.verdict]
     box(literal(found.sentence), title=title)
-    for i, (column, chart) in enumerate(
-        zip(st.columns(2, gap="medium"), charts.by_rows(stage, found), strict=True)
-    ):
-        with column:
-            show_chart(chart, f"by_rows_{i}")
-    st.caption(literal(" ".join([charts.SPREAD, *found.notes])))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_chart(plot.uncertainty_by_rows(found, task, unit), "uncertainty_by_rows")
+    with right:
+        show_chart(plot.loss_by_rows(found), "loss_by_rows")
+    st.caption(literal(" ".join([SPREAD, *found.notes])))
     if is_unfinished():
         return
-    effects = watched(studies.effects(stage), "Removing and adding each feature")
+    effects = watched(evaluations.effects(analysis), "Removing and adding each feature")
     say(effects.sentence, "Candidates are the columns that are switched off.", *effects.notes)
-    show_chart(charts.by_features(stage, effects), "by_features")
+    show_chart(
+        plot.feature_effects(effects, unit if analysis.data.classes else "variance"), "by_features"
+    )

@@ -6,129 +6,121 @@ from typing import Any
 
 import streamlit as st
 
-from uqcore.data.words import counted
+from uqcore.wording import counted
 
-from ..figures import words
-from ..figures.members import Spot
-from ..maps.boards import main_board, probe
-from ..scenes.sources import BUILT_IN
-from ..scenes.workspace import Workspace
-from ..ui.drawings import receive_edits, show_board
-from ..ui.progress import busy, let_out
-from ..ui.widgets import (
-    choice,
-    controlled,
-    is_ready,
-    literal,
-    setting,
-    show_problem,
-    tabs,
-    workspace,
-)
+from .. import captions
+from ..boards.uncertainty_maps import main_board
+from ..state.sources import BUILT_IN
+from ..state.workspace import Workspace
+from ..ui.controls import choice, one_of, setting, tabs
+from ..ui.drawings import is_drawn, show_board
+from ..ui.messages import explained, is_ready, literal, show_problem
+from ..ui.progress import busy, flush
+from ..ui.session import page_named, workspace
 from .inspector import inspector
+
+#: Seconds to send a stroke's maps. Its next request is waiting already.
+_FLUSH = 0.005
 
 
 def page() -> None:
     ws = workspace()
-    stage = ws.stage
+    analysis, data = ws.analysis, ws.analysis.data
     with st.container(horizontal=True, vertical_alignment="center"):
         story = (
-            f"Predicting {stage.table.y.name}." if stage.upload else BUILT_IN[ws.scene.source].story
+            f"Predicting {data.target}." if data.upload else BUILT_IN[ws.scene.data.source].story
         )
-        st.markdown(f"**{literal(stage.title)}** &nbsp; {literal(story)}", width="stretch")
-        pages = st.session_state["pages"]
-        if stage.upload:
-            notes = counted(len(words.reading_notes(stage)), "note")
-            st.page_link(pages["rows"], label=f"**Uncertain rows, and {notes} on your file**")
+        st.markdown(f"**{literal(data.title)}** &nbsp; {literal(story)}", width="stretch")
+        if data.upload:
+            notes = counted(len(captions.reading_notes(analysis)), "note")
+            label = f"**Uncertain rows, and {notes} on your file**"
+            st.page_link(page_named("check_rows"), label=label)
         else:
-            st.page_link(pages["learn"], label="**New to this? Start the lessons**")
-    receive_edits(ws, "maps")
+            st.page_link(page_named("learn"), label="**New to this? Start the lessons**")
     show_problem(ws)
-    if not is_ready(ws.stage, rows=False):
+    if not is_ready(analysis, rows=False):
         return
     _live(ws)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         _view(ws)
     axes(ws)
-    inspected(ws)
+    _inspected(ws)
 
 
 @st.fragment
 def _live(ws: Workspace) -> None:
     """During a stroke only this reruns. The rest of the page catches up when it ends."""
-    edited = receive_edits(ws, "maps")
-    if edited and (ws.problem or not ws.mid_stroke):
-        st.rerun()
-    live_maps(ws, "maps", editable=True, draft=edited and ws.dragging, eager=True)
-    if edited:
-        let_out(0.005)  # the stroke's next request is waiting already
+    if is_drawn("maps") and not ws.mid_stroke:
+        st.rerun()  # Streamlit has merged the stroke's end into the request before it
+    with explained(ws, "maps"):
+        live_maps(ws, "maps", editable=True, eager=True, inspects=True, selects=True)
+    if ws.mid_stroke:
+        flush(_FLUSH)
 
 
-def live_maps(ws: Workspace, key: str, editable: bool, draft: bool = False, **options: Any) -> None:
-    stage = ws.stage.draft() if draft else ws.stage
-    with nullcontext() if options.get("eager") and ws.mid_stroke else busy():
-        board = main_board(stage, ws.before, **options)
-    ws.shown = stage.means if len(stage.rows.X) else None
+def live_maps(ws: Workspace, key: str, editable: bool, **options: Any) -> None:
+    analysis = ws.analysis.but(draft=ws.dragging)
+    with nullcontext() if ws.mid_stroke else busy():
+        board = main_board(analysis, ws.means_before(analysis), ringed=ws.selection.rows, **options)
     show_board(ws, board, key, editable)
 
 
-def inspected(ws: Workspace) -> None:
-    stage = ws.stage
-    if not (place := probe(stage)) or not len(stage.rows.X):
+def _inspected(ws: Workspace) -> None:
+    analysis = ws.analysis
+    if not (place := analysis.maps.probe) or not len(analysis.data.X):
         st.caption("Click any spot with **Inspect** to see the members behind its numbers.")
         return
+
+    def close() -> None:
+        ws.change(probe=())
+        ws.select(())
+
     with st.container(border=True, key="inspector"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**At {literal(words.place(stage, place))}**", width="stretch")
-            st.button("Close", type="tertiary", on_click=lambda: ws.change(probe=()))
-        inspector(Spot.at(stage, place))
+            st.markdown(f"**At {literal(captions.place(analysis, place))}**", width="stretch")
+            st.button("Close", type="tertiary", on_click=close)
+        inspector(analysis.maps.spot(place))
 
 
 def _view(ws: Workspace) -> None:
-    stage = ws.stage
-    flat = len(stage.plane.axes) == 1
+    data, is_curve = ws.analysis.data, len(ws.analysis.maps.plane.axes) == 1
     titles = {"uncertainty": "Uncertainty", "prediction": "Prediction"}
-    if stage.world:
+    if data.world:
         titles["truth"] = "Against the truth"
     tabs(ws, "Show", "show", titles)
     about = "Scales are fixed, so that before and after compare. This fits each to its own map."
     setting(ws, st.toggle, "Stretch scales", "stretch", help=about)
-    if stage.classes or flat:
+    if data.classes or is_curve:
         about = "Twenty members, each as a thin line. Where they part, uncertainty is epistemic."
-        label = "Members' curves" if flat else "Members' boundaries"
+        label = "Members' curves" if is_curve else "Members' boundaries"
         setting(ws, st.toggle, label, "boundaries", help=about)
 
 
 def axes(ws: Workspace) -> None:
     """Which plane to show, where there are more than two features."""
-    stage = ws.stage
-    inputs = stage.design.inputs
+    maps, inputs = ws.analysis.maps, ws.analysis.data.design.inputs
     if len(inputs) <= 2:
         return
-    current = stage.but(components=False).axes
+
+    def columns() -> tuple[str, ...]:
+        return ws.analysis.but(components=False).maps.axes
 
     def pick(side: int, name: str) -> None:
-        pair = list(current[::-1] if name == current[1 - side] else current)
+        pair = list(columns()[::-1] if name == columns()[1 - side] else columns())
         pair[side] = name
         ws.change(axes=tuple(pair))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = {name: name for name in inputs}
         for side, label in enumerate(("Across", "Up")):
-            controlled(
-                st.selectbox,
-                label,
-                f"axis_{side}",
-                current[side],
-                partial(pick, side),
-                options=inputs,
-                disabled=not stage.axes,
-            )
+            shown, act = columns()[side], partial(pick, side)
+            one_of(st.selectbox, label, f"axis_{side}", names, shown, act, disabled=not maps.axes)
         titles: dict[str | int, str] = {"typical": "Follow the data", "middle": "Stay at medians"}
-        if stage.held_row is not None:
-            titles[stage.held_row] = f"Stay at row {stage.held_row + 1}"
-        shown = ws.scene.hold if ws.scene.hold in titles else "typical"
-        about = "Click a row on a map to hold them at that row's values."
-        choice(ws, st.selectbox, "The other features", "hold", titles, shown=shown, help=about)
-        if stage.can_use_components:
+        for row in (maps.held_row, *ws.selection.rows[-1:]):
+            if row is not None and row >= 0:
+                titles[row] = f"Stay at row {row + 1}"
+        about = "Click a row on a map, and this offers to hold them at that row's values."
+        choice(ws, st.selectbox, "The other features", "hold", titles, help=about)
+        if maps.can_use_components:
             about = "Use the two directions in which the numeric features vary most."
             setting(ws, st.toggle, "Principal components", "components", help=about)

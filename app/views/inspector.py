@@ -1,21 +1,73 @@
 """From the members at one spot to the three numbers."""
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
 from uqcore import MEASURES
 
-from ..figures.members import Spot
-from ..figures.style import TITLES
+from .. import plot
+from ..plot.style import TITLES
+from ..state.spot import Spot
 from ..ui.drawings import show_chart
 
 _COLOURS = {"aleatoric": "orange", "epistemic": "blue", "total": "gray"}
+_CREDAL = ("levi", "levi-hartley", "gs")
+#: For each measure: how total, aleatoric and epistemic come about, in words and as formulas.
+_STEPS = {
+    "entropy": (
+        ("the entropy of the average row", r"H\big(\textstyle\sum_m w_m p_m\big)"),
+        ("the average of the members' entropies", r"\textstyle\sum_m w_m H(p_m)"),
+        ("what is left: the members' disagreement", r"\text{total} - \text{aleatoric}"),
+    ),
+    "variance": (
+        ("the variance of the average row", r"\textstyle\sum_k \bar p_k(1-\bar p_k)"),
+        ("the average of the members' variances", r"\textstyle\sum_k \mathbb E[p_k(1-p_k)]"),
+        ("the variance between the members", r"\textstyle\sum_k \operatorname{Var}(p_k)"),
+    ),
+    "levi": (
+        ("the highest entropy of any mixture of members", r"\max_{q\in Q} H(q)"),
+        ("the lowest entropy of any member", r"\min_{q\in Q} H(q)"),
+        ("the range between them", r"\text{total} - \text{aleatoric}"),
+    ),
+    "levi-hartley": (
+        ("the highest entropy of any mixture of members", r"\max_{q\in Q} H(q)"),
+        ("what the size of the set leaves of it", r"\text{total} - \text{epistemic}"),
+        ("the size of the set of mixtures", r"\textstyle\sum_A m(A)\log_2|A|"),
+    ),
+    "gs": (
+        (
+            "the highest entropy, averaged over levels of plausibility",
+            r"\int_0^1 S^*(Q_\alpha)\,d\alpha",
+        ),
+        ("what the size of the sets leaves of it", r"\text{total} - \text{epistemic}"),
+        ("the sets' size, averaged over those levels", r"\int_0^1 GH(Q_\alpha)\,d\alpha"),
+    ),
+    "likelihood": (
+        ("both parts together", r"\text{aleatoric} + \text{epistemic}"),
+        ("how far neither class is fully supported", r"1 - \max(\pi_0, \pi_1)"),
+        ("how far both classes are supported at once", r"\min(\pi_0, \pi_1)"),
+    ),
+    "regression": (
+        ("both variances together", r"\text{aleatoric} + \text{epistemic}"),
+        ("the average of the members' variances", r"\textstyle\sum_m w_m \sigma_m^2"),
+        ("the variance of the members' means", r"\textstyle\sum_m w_m (\mu_m - \bar\mu)^2"),
+    ),
+}
+_ANY_MEASURE = (("all the doubt", ""), ("its share of noise", ""), ("its share of ignorance", ""))
+
+
+def spread(spot: Spot, height: int) -> Figure:
+    return plot.members(spot.members, spot.classes, spot.weights, spot.measure in _CREDAL, height)
 
 
 def arithmetic(spot: Spot, formulas: bool = True) -> None:
     unit = " bits" if spot.classes and MEASURES[spot.measure].unit == "bits" else ""
     digits = ".3f" if spot.classes else ".4g"
-    values = {kind: format(value, digits) for kind, value, *_ in spot.steps()}
-    for kind, _, words, _ in spot.steps():
+    values = {
+        kind: format(getattr(spot, kind), digits) for kind in ("total", "aleatoric", "epistemic")
+    }
+    steps = _STEPS.get(spot.measure if spot.classes else "regression", _ANY_MEASURE)
+    for kind, (words, _) in zip(values, steps, strict=True):
         st.markdown(f":{_COLOURS[kind]}[**{TITLES[kind]} {values[kind]}{unit}**] is {words}.")
     total, aleatoric, epistemic = values.values()
     sign = "=" if format(float(total) - float(aleatoric), digits) == epistemic else "≈"
@@ -23,7 +75,7 @@ def arithmetic(spot: Spot, formulas: bool = True) -> None:
     if not formulas:
         return
     with st.popover("Formulas", icon=":material/function:"):
-        for kind, _, _, formula in spot.steps():
+        for kind, (_, formula) in zip(values, steps, strict=True):
             if formula:
                 st.latex(rf"\text{{{kind}}} = {formula}")
         if spot.measure == "entropy":
@@ -44,4 +96,4 @@ def inspector(spot: Spot, formulas: bool = True, height: int = 290) -> None:
     with sums:
         arithmetic(spot, formulas)
     with chart:
-        show_chart(spot.chart(height), "members_chart")
+        show_chart(spread(spot, height), "members_chart")

@@ -5,46 +5,44 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from ..figures import pictures
-from ..figures.members import Spot
+from .. import plot
 from ..lessons import coins
 from ..lessons.confidence import Digits
-from ..scenes.workspace import Workspace
+from ..state.spot import Spot
+from ..state.workspace import Workspace
 from ..ui import sidebar
 from ..ui.drawings import show_chart
-from ..ui.widgets import is_ready
+from ..ui.messages import is_ready
 from . import compare, decide
 from .explore import live_maps
-from .inspector import arithmetic, inspector
-from .labelling import replay
+from .inspector import arithmetic, inspector, spread
+from .what_to_label import replay
 
 _FLIPS = 20
 
 
 def _maps(ws: Workspace, editable: bool = False) -> None:
-    if is_ready(ws.stage, rows=False):
-        live_maps(ws, "maps", editable, headline="", caption="")
+    if is_ready(ws.analysis, rows=False):
+        live_maps(ws, "maps", editable, inspects=True, headline="", caption="")
 
 
-def _coins(ws: Workspace, spread: bool = True) -> None:
+def _coins(ws: Workspace, with_spread: bool = True) -> None:
     pairs = zip(
-        st.columns(2, gap="large"), coins.coins(ws.stage), coins.flips(ws.scene), strict=True
+        st.columns(2, gap="large"), coins.coins(ws.analysis), coins.flips(ws.scene), strict=True
     )
     for number, (column, spot, flips) in enumerate(pairs, 1):
         title = f"Coin {number}, flipped {flips:,} times"
         with column:
-            if spread:
-                show_chart(
-                    spot.chart(420) | {"title": f"{title}: what its chance could be"},
-                    f"coin_{number}",
-                )
+            if with_spread:
+                chart = spread(spot, 420).update_layout(title=f"{title}: what its chance could be")
+                show_chart(chart, f"coin_{number}")
             else:
                 st.metric(title, f"{spot.mean[1]:.0%} tails", border=True)
 
 
 def _flip(ws: Workspace) -> None:
     def to(flips: int) -> None:
-        ws.open(coins.flipped(ws.scene.seed, min(flips, coins.MOST_FLIPS)))
+        ws.open(coins.flipped(ws.scene.data.seed, min(flips, coins.MOST_FLIPS)))
 
     done = coins.flips(ws.scene)[1]
     with st.container(horizontal=True, wrap=False):
@@ -54,10 +52,15 @@ def _flip(ws: Workspace) -> None:
 
 
 def _digits(ws: Workspace) -> None:
-    stage = ws.stage
+    analysis = ws.analysis
     with st.spinner("Learning the digits…"):
-        shown = Digits.shown_to(stage)
-    show_chart(pictures.digits(shown, stage.model.n_members > 1, 400), "digits")
+        shown = Digits.shown_to(analysis)
+    show_chart(
+        plot.digits(
+            shown.images, shown.digits, shown.found, not analysis.model.cannot_disagree, 400
+        ),
+        "digits",
+    )
 
 
 def table(probabilities: tuple[float, ...], key: str) -> None:
@@ -77,16 +80,18 @@ def table(probabilities: tuple[float, ...], key: str) -> None:
     with sums:
         arithmetic(spot, formulas=False)
     with chart:
-        show_chart(spot.chart(380), "members_chart")
+        show_chart(spread(spot, 380), "members_chart")
 
 
 VIEWS: dict[str, Callable[[Workspace], None]] = {
     "maps": _maps,
     "canvas": lambda ws: _maps(ws, editable=True),
-    "bets": lambda ws: _coins(ws, spread=False),
+    "bets": lambda ws: _coins(ws, with_spread=False),
     "coins": _coins,
     "digits": _digits,
-    "spot": lambda ws: inspector(Spot.at(ws.stage, ws.scene.probe), formulas=False, height=400),
+    "spot": lambda ws: inspector(
+        ws.analysis.maps.spot(ws.scene.view.probe), formulas=False, height=400
+    ),
     "gaps": lambda ws: compare.gaps(ws, explain=False),
     "abstain": lambda ws: decide.abstain(ws, explain=False),
     "sets": lambda ws: decide.sets(ws, explain=False),

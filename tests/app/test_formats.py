@@ -1,19 +1,27 @@
 import json
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.maps.boards import main_board
-from app.maps.wire import pack
-from app.scenes.formats import PARAMETERS, from_file, from_link, to_file, to_link
-from app.scenes.scene import Scene
-from app.scenes.stage import Stage
-from app.scenes.workspace import Workspace
+from app.boards.uncertainty_maps import main_board
+from app.frontend.transport import pack
+from app.state.analysis import Analysis
+from app.state.formats import (
+    PARAMETERS,
+    from_file,
+    from_link,
+    omissions,
+    to_file,
+    to_link,
+    to_parameters,
+)
+from app.state.scene import PLACES, Scene
+from app.state.workspace import Workspace
 from uqcore import InputError
 from uqcore.data.editing import Point
 
@@ -23,28 +31,37 @@ SAVED = (FIXTURES / "scene-v1.json").read_bytes()
 
 
 def test_a_version_1_link_opens_whole():
-    stage = Stage(from_link(LINK))
-    assert (stage.scene.seed, stage.scene.noise, stage.measure) == (7, 1.5, "levi")
-    assert (list(stage.X), len(stage.X)) == (["x1", "x2", "x1 × x2"], 50)
-    assert (stage.model.max_depth, stage.window) == (10, (-3, 3, -2, 2))
-    assert stage.rows.X.loc[0].tolist() == pytest.approx([1.360596, -0.372228], abs=1e-6)
-    assert stage.rows.X.loc[-1].tolist() == [-1.5, 1.25]
-    assert from_link(to_link(stage.scene)[0]) == stage.scene
+    analysis = Analysis.of(from_link(LINK))
+    assert (analysis.scene.data.seed, analysis.scene.data.noise, analysis.model.measure) == (
+        7,
+        1.5,
+        "levi",
+    )
+    assert (list(analysis.data.X), len(analysis.data.X)) == (["x1", "x2", "x1 × x2"], 50)
+    assert (analysis.model.fitted.max_depth, analysis.maps.window) == (10, (-3, 3, -2, 2))
+    assert analysis.data.rows.X.loc[0].tolist() == pytest.approx([1.360596, -0.372228], abs=1e-6)
+    assert analysis.data.rows.X.loc[-1].tolist() == [-1.5, 1.25]
+    assert to_link(to_parameters(analysis.whole_scene())).keys() == LINK.keys()
+    assert from_link(to_link(to_parameters(analysis.whole_scene()))) == from_link(LINK)
 
 
 def test_what_version_1_links_leave_out_keeps_its_meaning():
     assert from_file((FIXTURES / "defaults-v1.json").read_bytes())[0] == from_link({"v": "1"})
 
 
+def test_files_are_still_written_as_version_1():
+    assert json.loads(to_file(*from_file(SAVED), embed=True)) == json.loads(SAVED)
+
+
 def test_a_version_1_file_opens_whole():
     scene, upload = from_file(SAVED)
-    stage = Stage(scene, upload)
-    assert (stage.title, stage.classes, stage.scene.model) == (
+    analysis = Analysis.of(scene, upload)
+    assert (analysis.data.title, analysis.data.classes, analysis.scene.model.family) == (
         "maße.csv",
         ("groß", "klein"),
         "parzen",
     )
-    assert stage.X["Maß"].iloc[[0, 1, -1]].tolist() == [0.5, 7.5, 30]
+    assert analysis.data.X["Maß"].iloc[[0, 1, -1]].tolist() == [0.5, 7.5, 30]
     assert from_file(to_file(scene, upload, embed=True)) == (scene, upload)
 
 
@@ -52,23 +69,41 @@ def test_a_scene_without_its_table_asks_for_that_table():
     scene, upload = from_file(SAVED)
     bare = to_file(scene, upload, embed=False)
     assert b"base64" not in bare
-    assert from_file(bare, upload) == (scene, upload)
-    with pytest.raises(InputError, match=r"Upload maße\.csv"):
-        from_file(bare, replace(upload, content=b"other"))
+    ws = Workspace()
+    ws.load(replace(upload, content=upload.content + b"3,5;klein\n"))
+    assert not ws.open(*from_file(bare))
+    assert "maße.csv" in ws.problem
+    ws.load(upload)
+    assert (ws.scene, ws.problem) == (scene, None)
 
 
 def test_nothing_of_an_upload_goes_into_a_link():
-    scene = replace(from_file(SAVED)[0], axes=("Maß",), probe=(3.5,), window=(1, 2), hold=4)
-    assert to_link(scene) == ({"v": "1", "seed": "3", "source": "upload", "model": "parzen"}, False)
+    scene = from_file(SAVED)[0].but(axes=("Maß",), probe=(3.5,), window=(1, 2), hold=4)
+    link = to_link(to_parameters(scene))
+    assert link == {"v": "1", "seed": "3", "source": "upload", "model": "parzen"}
 
 
-def test_the_most_points_that_can_be_painted_fit_a_link():
+def painting(count):
     points = (
         Point("A", (("x1", i * 7919 % 4001 / 1000), ("x2", i * 104729 % 3001 / 1000)))
-        for i in range(3000)
+        for i in range(count)
     )
-    scene = Scene("moons", painted=tuple(points))
-    assert from_link(to_link(scene)[0]) == scene
+    return Scene.of("moons", model="forest", painted=tuple(points))
+
+
+@pytest.mark.parametrize("count", [1, 300, 600, 700, 800, 3000])
+def test_a_link_stays_under_8_kb_and_says_what_it_leaves_out(count):
+    scene = painting(count)
+    link = to_link(to_parameters(scene))
+    assert len(f"GET /compare?{urlencode(link)}&lesson=arithmetic&slide=1 HTTP/1.1") < 8000
+    assert omissions(link) in {1: [""], 3000: ["painted points"]}.get(count, ["", "painted points"])
+    assert from_link(link) == (scene.but(painted=()) if omissions(link) else scene)
+
+
+def test_a_long_link_from_before_that_limit_opens_whole():
+    link = to_parameters(painting(3000))
+    assert 8000 < len(link["points"]) < 30_000
+    assert from_link(link) == painting(3000)
 
 
 @pytest.mark.parametrize(
@@ -123,19 +158,19 @@ def assert_shown_or_explained(scene):
     ws = Workspace()
     if not ws.open(scene):
         assert ws.problem
-    elif ws.stage.features:
-        assert pack(main_board(ws.stage))
+    elif ws.analysis.data.features:
+        assert pack(main_board(ws.analysis))
 
 
 @settings(max_examples=300)
 @given(
-    st.dictionaries(st.sampled_from([field.name for field in fields(Scene)]), VALUES, max_size=2)
+    st.dictionaries(st.sampled_from(list(PLACES)), VALUES, max_size=2)
     | st.fixed_dictionaries(
         {"painted": st.lists(st.tuples(st.sampled_from([*WORDS[1:4], 1.0]), CELLS), max_size=2)}
     )
 )
 def test_any_file_opens_or_is_explained(changes):
-    saved = json.loads(to_file(Scene("moons", rows=20), None, False))
+    saved = json.loads(to_file(Scene.of("moons", rows=20), None, False))
     saved["scene"] |= changes
     with suppress(InputError):
         assert_shown_or_explained(from_file(json.dumps(saved).encode())[0])

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from app.scenes.scene import Scene
-from app.scenes.sources import SAMPLES, Upload
-from app.scenes.stage import Stage
 from app.sharing.report import report
-from app.sharing.rows import to_label
+from app.sharing.scored_rows import to_label
 from app.sharing.script import script, table_name
+from app.state.analysis import Analysis
+from app.state.data import column_features
+from app.state.scene import Scene
+from app.state.sources import SAMPLES, Upload
 from uqcore.data.editing import Point
 from uqcore.data.features import Feature
 
@@ -34,11 +35,11 @@ ODD = Upload(
 
 
 @pytest.mark.parametrize(
-    "stage",
+    "analysis",
     [
-        Stage(Scene()),
-        Stage(
-            Scene(
+        Analysis.of(Scene()),
+        Analysis.of(
+            Scene.of(
                 "moons",
                 seed=4,
                 noise=1.5,
@@ -48,35 +49,80 @@ ODD = Upload(
                 measure="gs",
             )
         ),
-        Stage(Scene("wave", rows=2000, model="forest", members=7)),
-        Stage(Scene("penguins", target="sex", model="bagging", variant="neighbours")),
-        Stage(Scene("upload"), replace(ODD, name="it's odd.csv")),
+        Analysis.of(Scene.of("wave", rows=2000, model="forest", members=7)),
+        Analysis.of(Scene.of("penguins", target="sex", model="bagging", variant="neighbours")),
+        Analysis.of(Scene.of("upload"), replace(ODD, name="it's odd.csv")),
     ],
 )
-def test_the_script_reproduces_the_numbers(stage, tmp_path, monkeypatch, capsys):
+def test_the_script_reproduces_the_numbers(analysis, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    if not stage.world:
-        content = stage.upload.content if stage.upload else SAMPLES[stage.scene.source].content()
-        (tmp_path / table_name(stage)).write_bytes(content)
-    (tmp_path / "reproduce.py").write_text(script(stage), encoding="utf-8")
+    if not analysis.data.world:
+        content = (
+            analysis.data.upload.content
+            if analysis.data.upload
+            else SAMPLES[analysis.scene.data.source].content()
+        )
+        (tmp_path / table_name(analysis)).write_bytes(content)
+    (tmp_path / "reproduce.py").write_text(script(analysis), encoding="utf-8")
     runpy.run_path("reproduce.py")
     printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
     assert {kind: float(mean) for kind, mean in printed.items()} == pytest.approx(
-        stage.means, rel=1e-5
+        analysis.model.means, rel=1e-5
     )
 
 
-def drawn_rows(html):
+def written(analysis, with_rows=False):
+    return report(analysis, with_rows).advance().html
+
+
+def boards(html):
     for packed in map(base64.b64decode, re.findall(r'data-content="(.*?)"', html)):
         content = json.loads(packed[4 : 4 + int.from_bytes(packed[:4], "little")])
         if "points" in content:
-            start, end = content["points"]["row"]["bytes"]
-            yield (end - start) // 4
+            yield content
+
+
+def drawn_rows(html):
+    for start, end in (board["points"]["row"]["bytes"] for board in boards(html)):
+        yield (end - start) // 4
+
+
+def people(eldest, youngest, richest, median):
+    rows = [(f"19{50 + i % 40}-0{i % 9 + 1}-1{i % 7}", 150 + i * 7 % 61, 20 + i) for i in range(57)]
+    rows += [(eldest, 160, 21), (youngest, 170, richest), ("1970-05-05", median, 48)]
+    lines = (",".join(map(str, row)) for row in rows)
+    return Upload("people.csv", "\n".join(["born,height,income", *lines]).encode())
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"window": (123.4, 5678.9, 151.2, 199.3)},
+        {"features": (Feature("column", ("born",)),)},
+        {"features": (*column_features(["born", "height"]), Feature("noise", ("n",)))},
+    ],
+)
+def test_a_report_without_rows_does_not_tell_one_person_s_values(settings):
+    """Two tables that differ only in their extremes have the same titles, windows and scales."""
+
+    def frames(upload):
+        scene = Scene.of("upload", target="income", model="forest", members=3, hold="middle")
+        html = written(Analysis.of(scene.but(**settings), upload))
+        return [
+            [board[name] for name in ("axes", "window", "home", "caption")]
+            + [(panel["low"], panel["top"]) for panel in board["panels"] if "bands" in panel]
+            for board in boards(html)
+        ]
+
+    first = frames(people("1941-03-14", "1996-11-22", 81.5, 179.25))
+    assert first == frames(people("1941-04-02", "1996-12-09", 82.25, 179.75))
+    assert "days since 1941-01-01" in str(first)
 
 
 def test_a_report_has_rows_only_on_request_and_escapes_their_text():
-    stage = Stage(Scene("upload", hold=3), ODD)
-    plain, full = report(stage), report(stage, with_rows=True)
+    analysis = Analysis.of(Scene.of("upload", hold=3), ODD)
+    plain, full = written(analysis), written(analysis, with_rows=True)
     assert (list(drawn_rows(plain)), list(drawn_rows(full))) == ([0, 0], [60, 60])
     assert not re.search(r"secret\d", plain)
     assert re.search(r"secret\d", full)
@@ -86,12 +132,12 @@ def test_a_report_has_rows_only_on_request_and_escapes_their_text():
 
 
 def test_a_report_on_few_rows_says_what_it_cannot_answer():
-    assert "This cannot be answered" in report(Stage(Scene(rows=5)))
+    assert "This cannot be answered" in written(Analysis.of(Scene.of(rows=5)))
 
 
 def test_the_rows_to_label_are_rows_without_a_target():
-    stage = Stage(Scene("churn", batch=5))
-    rows, _ = to_label(stage)
+    analysis = Analysis.of(Scene.of("churn", batch=5))
+    rows, _ = to_label(analysis)
     assert rows.customer_id.tolist() == [f"C{row - 1:04}" for row in rows.row]
-    assert set(rows.row - 1) <= set(stage.table.unlabelled.index)
+    assert set(rows.row - 1) <= set(analysis.data.table.unlabelled.index)
     assert len(rows) == 5

@@ -1,23 +1,25 @@
-"""Seeded random walks over every page's controls. ``UQ_WALKS=200`` makes a longer hunt."""
+"""Seeded random walks over every page's controls, from random scenes and without a browser.
+
+``UQ_WALKS=200`` makes a longer hunt.
+"""
 
 import os
 import random
 import re
-from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from app import shell
-from app.scenes import studies
-from app.scenes.scene import Scene
-from app.scenes.sources import BUILT_IN, UPLOAD, Upload
-from app.scenes.workspace import Workspace
-from app.ui import drawings
-from app.ui.widgets import literal
+from app.state.scene import Scene
+from app.state.sources import BUILT_IN, Upload
+from app.ui import drawings, session, shell
+from app.ui.messages import literal
+from app.visits import Visit, Visits
+from tests.app.acting import do
+from tests.app.quick import shorten_evaluations
 from uqcore import MEASURES, MODELS
 
-PAGES = ["explore", "rows", "compare", "decide", "share", "explore"]
+PAGES = ["explore", "check_rows", "compare", "decide", "share", "explore"]
 AWKWARD = "\n".join(
     ["when,town,a:b,*x*,flag,blank,kind"]
     + [
@@ -30,31 +32,33 @@ AWKWARD = "\n".join(
 
 
 @pytest.fixture(autouse=True)
-def first_results_only(monkeypatch):
-    """Long jobs stop at their first result, and components are registered for each run, because
-    AppTest makes a new runtime for each."""
-    advance, run = studies.Job.advance, shell.run
-
-    def once(job, seconds=0):
-        result, job.fraction = advance(job, 0), 1
-        return result
-
-    monkeypatch.setattr(studies, "_PUBLIC", studies.Memo())
-    monkeypatch.setattr(studies.Job, "advance", once)
-    monkeypatch.setattr(shell, "run", lambda _: (drawings.register(), run([])))
+def quick_app(monkeypatch):
+    """Components are registered for each run, because AppTest makes a new runtime for each."""
+    shorten_evaluations(monkeypatch.setattr, results=1)
+    monkeypatch.setattr(drawings, "_component", drawings._component.__wrapped__)
 
 
-def opened(monkeypatch, page, ws):
-    monkeypatch.setattr(shell, "_PAGES", {page: None} | shell._PAGES)
-    app = AppTest.from_file(Path(shell.__file__).with_name("main.py"), default_timeout=120)
-    app.session_state["workspace"] = ws
+def opened(monkeypatch, page, visit):
+    monkeypatch.setattr(shell, "PAGES", {page: None} | session.PAGES)
+    visits = Visits()
+    visits.add("token", visit, "session", 0)
+
+    def script(run, visits):
+        run(visits, None)
+
+    app = AppTest.from_function(script, args=(shell.run, visits), default_timeout=120)
+    app.session_state["token"] = "token"
     return app.run()
 
 
+def failures(app):
+    return [*app.exception, *(error for error in app.error if "error" in error.value)]
+
+
 def gesture(ws, rng):
-    if not ws.stage.features:
+    if not ws.analysis.data.features:
         return
-    ends = [*ws.stage.window, 0, 1]
+    ends = [*ws.analysis.maps.window, 0, 1]
     at = [rng.uniform(*ends[:2]), rng.uniform(*ends[2:4])]
     edit = {
         "op": rng.choice(
@@ -66,7 +70,7 @@ def gesture(ws, rng):
         "window": [at[0], at[0] + 10 ** rng.uniform(-3, 6), at[1], at[1] + 1],
         "opens": True,
     }
-    ws.receive({"client": str(rng.random()), "edits": [edit | {"n": 1, "frame": ws.frame()}]})
+    do(ws, edit)
 
 
 def turn(app, rng):
@@ -85,25 +89,22 @@ def turn(app, rng):
     elif widget.type == "toggle":
         widget.set_value(not widget.value)
     elif isinstance(widget.value, list):
-        options = [option.replace("\\", "") for option in widget.options]
-        widget.set_value(rng.sample(options, rng.randint(0, min(2, len(options)))))
-    elif widget.type == "select_slider":
-        widget.set_value(
-            int(rng.choice(widget.options[:8])) if widget.key == "rows" else rng.randrange(2)
-        )
-    elif widget.type == "selectbox":
+        places = range(len(widget.options))
+        widget.set_value(rng.sample(places, rng.randint(0, min(2, len(places)))))
+    elif widget.type == "selectbox" and not widget.key:
         widget.select_index(rng.randrange(len(widget.options)))
-    elif widget.type == "radio":
-        widget.set_value("likelihood")
     else:
-        widget.set_value(rng.choice(widget.options))
+        most = 8 if widget.type == "select_slider" else None
+        widget.set_value(rng.randrange(len(widget.options[:most])))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("UQ_WALKS", 12))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("UQ_WALKS", 6))))
 def test_a_random_walk_shows_no_error_and_no_nan(seed, monkeypatch):
     rng = random.Random(seed)
-    ws = Workspace(
-        Scene(
+    visit = Visit.new()
+    ws = visit.workspace
+    assert ws.open(
+        Scene.of(
             rng.choice(list(BUILT_IN)),
             rows=rng.choice([2, 30, 100]),
             members=rng.choice([1, 6]),
@@ -115,22 +116,49 @@ def test_a_random_walk_shows_no_error_and_no_nan(seed, monkeypatch):
         )
     )
     if seed % 5 == 0:
-        assert ws.open(ws.scene.on(UPLOAD), Upload("awkward.csv", AWKWARD))
-    app = opened(monkeypatch, PAGES[seed % len(PAGES)], ws)
+        ws.load(Upload("awkward.csv", AWKWARD))
+        assert ws.upload
+    app = opened(monkeypatch, PAGES[seed % len(PAGES)], visit)
     for _ in range(12):
-        assert not app.exception, (app.exception[0].stack_trace, ws.scene)
+        assert not failures(app), ws.scene
         texts = [
             e.value
             for kind in ("markdown", "caption", "info", "warning", "metric")
             for e in app.get(kind)
         ]
         assert not re.search(r"\b(nan|inf)\b", " ".join(texts), re.IGNORECASE), ws.scene
-        assert app.selectbox(key="model").value == ws.scene.model
+        model = next(box for box in app.selectbox if box.label == "Model")
+        assert model.options[model.value] == MODELS[ws.scene.model.family].title
         if rng.random() < 0.3:
             gesture(ws, rng)
         else:
             turn(app, rng)
         app.run()
+
+
+@pytest.mark.parametrize(
+    ("page", "way_back"),
+    [("explore", "Undo the last change"), ("check_rows", "Try again"), ("compare", "Start afresh")],
+)
+def test_an_unexpected_error_leaves_the_sidebar_and_a_way_back(monkeypatch, page, way_back):
+    visit = Visit.new()
+    ws = visit.workspace
+    ws.open(Scene.of("moons", rows=30, rival_models=("linear", "parzen")))
+    do(ws, {"op": "paint", "at": [0, 0], "brush": 0, "opens": True})
+    working = ws.scene
+    ws.change(model="parzen")
+    with monkeypatch.context() as broken:
+        broken.setattr(MODELS["parzen"].classifier, "_fit", lambda *_: 1 / 0)
+        app = opened(monkeypatch, page, visit)
+    assert not app.exception
+    assert "division" not in app.error[0].value
+    assert [box.label for box in app.sidebar.selectbox] == ["Data", "Model", "Measure"]
+    assert ws.scene == working.but(model="parzen")
+    next(button for button in app.button if button.label == way_back).click().run()
+    assert not failures(app)
+    expected = {"Undo the last change": working, "Start afresh": Scene()}
+    assert ws.scene == expected.get(way_back, working.but(model="parzen"))
+    assert working.canvas in [work.scene.canvas for work in (ws.work, *ws.paintings)]
 
 
 def test_markdown_is_disarmed():

@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 import uqcore as uq
 from app.lessons import LESSONS
-from app.scenes.scene import Scene
-from app.scenes.stage import Stage
+from app.state.analysis import Analysis
+from app.state.scene import Scene
 from tests.benchmarks.commands import CLI, measured, table, write_pair
 from tests.browser.driving import chromium, serving, settle, spot
 from uqcore.data.writing import csv_bytes
@@ -35,8 +35,8 @@ def _timed(call):
 
 def _python():
     def redraw(rows, **settings):
-        stage = Stage(Scene("rings", rows=rows, seed=21, **settings))
-        return f"{_timed(lambda: (stage.map, stage.means)):.2f}"
+        analysis = Analysis.of(Scene.of("rings", rows=rows, seed=21, **settings))
+        return f"{_timed(lambda: (analysis.maps.values, analysis.model.means)):.2f}"
 
     redraw(300)
     _row("fit and map, seconds", "300 rows", "3,000 rows")

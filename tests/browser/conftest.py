@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.browser.driving import chromium, find_chromium, serving, settle
+from tests.browser.driving import FAILURES, chromium, drawn, find_chromium, serving
 
 
 @pytest.fixture(scope="session")
@@ -23,28 +23,35 @@ def address(browser):
 
 @pytest.fixture
 def visit(browser, address):
-    """Opens a page as a new visitor. Any script error or request to another host fails the test."""
-    contexts, faults = [], []
+    """Opens a tab as a new visitor, in a browser of its own if it has a device's ``options``.
 
-    def visit(path="", size=(1366, 768), prepare=lambda page: None, **options):
+    Any script error, error page or request to another host fails the test.
+    """
+    pages, others, faults = [], [], []
+
+    def visit(path="", size=None, scheme="light", prepare=lambda page: None, wait=True, **options):
         url = path if "://" in path else address + path
         own = (address, url.split("?")[0], "data:", "blob:")
-        contexts.append(
-            browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
-        )
-        page = contexts[-1].new_page()
+        if options:
+            others.append(browser.browser.new_context(**options))
+        pages.append(page := (others[-1] if options else browser).new_page())
+        if size:
+            page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.emulate_media(color_scheme=scheme)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "Component Error" in line.text and faults.append(line.text))
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         prepare(page)
         page.goto(url)
-        if url.startswith("http"):
-            settle(page)
+        if wait:
+            drawn(page)
         return page
 
     yield visit
-    for context in contexts:
-        for page in context.pages:
-            faults += page.get_by_test_id("stException").all_inner_texts()
+    for page in pages:
+        if not page.is_closed():
+            faults += page.locator(FAILURES).all_inner_texts()
+            page.close()
+    for context in others:
         context.close()
     assert not faults

@@ -2,31 +2,22 @@ import re
 
 import pytest
 
-from tests.browser.driving import choose, serving, settle, spot, tool
-
-
-def points(page):
-    return int(page.locator(".uq-board").get_attribute("data-points"))
-
-
-def means(page):
-    figures = page.locator(".uq-figure").all_inner_texts()
-    return [[float(number) for number in re.findall(r"\d+\.\d+", text)] for text in figures]
-
-
-def stroke(page, start, end, steps=40):
-    """Returns how many points a stroke of that length leaves."""
-    (x0, y0), (x1, y1) = spot(page, *start), spot(page, *end)
-    page.mouse.move(x0, y0)
-    page.mouse.down()
-    page.mouse.move(x1, y1, steps=steps)
-    page.mouse.up()
-    return 1 + int(((x1 - x0) ** 2 + (y1 - y0) ** 2) ** 0.5 / 9)
+from tests.browser.driving import (
+    choose,
+    drawn,
+    means,
+    points,
+    press,
+    serving,
+    spot,
+    stroke,
+    tool,
+)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_it_opens_alive_and_fits_a_projector(visit, scheme):
-    page = visit(color_scheme=scheme)
+    page = visit(scheme=scheme)
     assert page.locator(".uq-panel strong").all_inner_texts() == ["Aleatoric", "Epistemic", "Total"]
     assert points(page) == 300
     for last in (page.get_by_text("Stretch scales"), page.get_by_text("Members and seed")):
@@ -41,8 +32,7 @@ def test_it_opens_alive_and_fits_a_projector(visit, scheme):
 
 def test_switching_a_feature_shows_what_went_away(visit):
     page = visit()
-    page.get_by_role("button", name="blood test").click()
-    settle(page)
+    press(page, "blood test")
     (two, one), *_ = means(page)
     assert two < 0.1 < 0.7 < one
     assert "mostly noise" in page.locator(".uq-headline").inner_text()
@@ -55,35 +45,34 @@ def test_painting_erasing_undo_and_an_empty_canvas(visit):
     tool(page, "ill")
     first = stroke(page, (0.05, 0.05), (0.95, 0.05))
     second = stroke(page, (0.05, 0.95), (0.95, 0.95), steps=2)
-    settle(page)
+    drawn(page)
     assert points(page) == 300 + first + second
     tool(page, "Erase")
     stroke(page, (0.02, 0.05), (0.98, 0.05))
-    settle(page)
+    drawn(page)
     assert points(page) == 300 + second
     for action, expected in [("Undo", 300 + first + second), ("Reset", 300), ("Empty canvas", 0)]:
         tool(page, action)
-        settle(page)
+        drawn(page)
         assert points(page) == expected
     page.mouse.click(*spot(page, 0.5, 0.5))
-    settle(page)
+    drawn(page)
     assert points(page) == 1
     assert page.locator(".uq-board").get_attribute("data-original"), "it was mounted anew"
 
 
 def test_maps_follow_a_drag_in_draft_and_sharpen_when_it_ends(visit):
     page = visit()
-    cells = "document.querySelector('.uq-board').parentNode.drawing.panels[0].image.width"
     tool(page, "ill")
     page.mouse.move(*spot(page, 0.1, 0.1))
     page.mouse.down()
     page.mouse.move(*spot(page, 0.9, 0.1), steps=10)
-    settle(page)
+    page.locator('.uq-board[data-pending="0"][data-cells="100"]').wait_for()
     assert points(page) > 320
-    assert page.evaluate(cells) == 100
+    assert not page.locator("html").get_attribute("data-drawn")
     page.mouse.up()
-    settle(page)
-    assert page.evaluate(cells) == 200
+    drawn(page)
+    assert page.locator(".uq-board").get_attribute("data-cells") == "200"
 
 
 def test_a_dropped_connection_loses_no_point(visit):
@@ -99,7 +88,7 @@ def test_a_dropped_connection_loses_no_point(visit):
     page = visit(prepare=lambda page: page.route_web_socket("**/stream", relay))
     tool(page, "ill")
     painted = stroke(page, (0.1, 0.1), (0.5, 0.1))
-    settle(page)
+    drawn(page)
     line["up"] = False
     painted += stroke(page, (0.1, 0.2), (0.4, 0.2))
     for socket in line["sockets"]:
@@ -107,24 +96,27 @@ def test_a_dropped_connection_loses_no_point(visit):
     painted += stroke(page, (0.1, 0.9), (0.5, 0.9))
     page.wait_for_timeout(500)
     line["up"] = True
-    settle(page)
+    drawn(page)
     assert points(page) == 300 + painted
 
 
-def test_a_restarted_server_carries_on_from_the_address(visit):
+def test_a_restarted_server_carries_on_from_the_tab_s_backup(visit):
     with serving() as (url, _):
-        page = visit(f"{url}?source=moons")
+        page = visit(f"{url}?source=breast-cancer")
         choose(page, "Model", "Forest")
-        tool(page, "A")
-        painted = stroke(page, (0.1, 0.1), (0.5, 0.1))
-        settle(page)
+        tool(page, "benign")
+        painted = stroke(page, (0.1, 0.1), (0.9, 0.9))
+        drawn(page)
+        assert "omitted=points" in page.url
     with serving(port=int(url.split(":")[2].strip("/"))):
         # Until then, Streamlit's notice of the outage may cover the maps.
         page.locator('[data-test-connection-state="CONNECTED"]').wait_for(timeout=120_000)
         page.get_by_role("dialog").wait_for(state="detached")
         painted += stroke(page, (0.1, 0.9), (0.5, 0.9))
-        settle(page)
-        assert page.locator(".uq-caption").inner_text() == f"Forest on {300 + painted} rows."
+        drawn(page)
+        assert (
+            page.locator(".uq-caption").inner_text().startswith(f"Forest on {569 + painted} rows")
+        )
         page.close()
 
 
@@ -138,28 +130,28 @@ def test_zoom_is_linked_and_survives_a_refit(visit):
     tool(page, "Zoom")
     page.mouse.move(*spot(page, 0.5, 0.5))
     page.mouse.wheel(0, -400)
-    settle(page, 700)
+    drawn(page)
     zoomed = ranges()
     assert zoomed == [zoomed[0]] * 3
     assert whole[0] < zoomed[0][0] < zoomed[0][1] < whole[1]
     choose(page, "Model", "Forest")
     assert ranges() == zoomed
     tool(page, "Whole view")
-    settle(page)
+    drawn(page)
     assert ranges()[0] == whole
 
 
 def test_the_inspector_agrees_with_the_crosshair(visit):
     page = visit("?source=three")
     page.mouse.click(*spot(page, 0.3, 0.2))
-    settle(page)
+    drawn(page)
     read = [float(text.split()[0]) for text in page.locator(".uq-surface output").all_inner_texts()]
     text = page.locator(".st-key-inspector").inner_text()
     told = [
         float(re.search(rf"{kind} ([\d.]+) bits", text)[1])
         for kind in ("Aleatoric", "Epistemic", "Total")
     ]
-    assert read == pytest.approx(told, abs=0.05)
+    assert read == pytest.approx(told, abs=0.0056)
     assert page.locator(".uq-chart .point").count() == 100 + 1
 
 
@@ -175,21 +167,21 @@ def test_painting_by_touch_and_by_keyboard_on_a_tablet(visit):
     ]:
         at = [dict(zip("xy", spot(page, 0.1, share), strict=True))] if share else []
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": at})
-    settle(page)
+    drawn(page)
     touched = points(page)
     assert touched > 310
     page.locator(".uq-plot").nth(1).focus()
     for key in ("ArrowUp", "Enter", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
-    settle(page)
+    drawn(page)
     assert points(page) == touched + 2
 
 
-@pytest.mark.parametrize(("kind", "start"), [("PNG", b"\x89PNG"), ("SVG", b"<svg")])
-def test_a_map_saves_itself(visit, kind, start):
+def test_a_map_saves_itself(visit):
     page = visit("?boundaries=true")
-    with page.expect_download() as saved:
-        page.get_by_role("button", name=kind).first.click()
-    content = saved.value.path().read_bytes()
-    assert content.startswith(start)
-    assert len(content) > 50_000
+    for kind, start in [("PNG", b"\x89PNG"), ("SVG", b"<svg")]:
+        with page.expect_download() as saved:
+            page.get_by_role("button", name=kind).first.click()
+        content = saved.value.path().read_bytes()
+        assert content.startswith(start)
+        assert len(content) > 50_000

@@ -1,6 +1,21 @@
+import io
+from urllib.request import urlopen
+
 import pandas as pd
 
-from tests.browser.driving import APP, ROOT, choose, serving, settle, upload
+from tests.browser.driving import (
+    APP,
+    ROOT,
+    choose,
+    download,
+    drawn,
+    go,
+    legend,
+    press,
+    reload,
+    serving,
+    upload,
+)
 
 PENGUINS = ROOT / "sample_data" / "penguins.csv"
 NAMES = ["Petal.Len", "width [cm]", "a:b", "*x*", "<b>y</b>", "%{z}", "$p$"]
@@ -14,15 +29,6 @@ def table(labels, names=("a", "b")):
     return pd.DataFrame(rows, columns=[*names, "class"]).to_csv(index=False).encode()
 
 
-def legend(page):
-    return page.locator(".uq-toolbar :has(> canvas)").all_inner_texts()
-
-
-def go(page, name):
-    page.get_by_test_id("stHeader").get_by_role("link", name=name).click()
-    settle(page)
-
-
 def test_an_upload_gives_maps_and_a_bad_one_keeps_them(visit):
     page = visit()
     upload(page, "penguins.csv", PENGUINS.read_bytes())
@@ -33,9 +39,11 @@ def test_an_upload_gives_maps_and_a_bad_one_keeps_them(visit):
     assert legend(page) == ["Adelie", "Chinstrap", "Gentoo"]
     choose(page, "Target", "sex")
     assert legend(page) == ["female", "male"]
-    page.reload()
-    settle(page)
-    assert "Upload it again" in page.get_by_test_id("stAlert").inner_text()
+    reload(page)
+    assert legend(page) == ["female", "male"]
+    other = visit(page.url)
+    assert "Upload it again" in other.get_by_test_id("stAlert").inner_text()
+    assert "penguins" not in other.inner_text("body")
 
 
 def test_two_visitors_with_the_same_file_name_see_only_their_own(visit):
@@ -45,14 +53,17 @@ def test_two_visitors_with_the_same_file_name_see_only_their_own(visit):
     choose(first, "Model", "Forest")
     assert (legend(first), legend(second)) == (["ant", "bee"], ["cat", "dog"])
     upload(first, "data.csv", table(["elk", "fox"]))
-    assert legend(first) == ["elk", "fox"]
+    upload(first, "other.csv", table(["gnu", "hen"]))
+    choose(first, "Model", "Parzen window")
+    assert legend(first) == ["gnu", "hen"]
+    assert first.get_by_role("combobox", name="Data").input_value() == "Your file: other.csv"
 
 
 def test_names_stay_text(visit):
     page, labels = visit(), ["![i](x.png) :smile:", "<i>a</i> -> www.b.org"]
     upload(page, "*odd*.csv", table(labels, NAMES))
     pills = page.locator(
-        ".st-key-features [data-testid=stButtonGroup] [data-testid=stMarkdownContainer]"
+        "[class*=st-key-features] [data-testid=stButtonGroup] [data-testid=stMarkdownContainer]"
     )
     assert [text.replace("\u2060", "") for text in pills.all_inner_texts()][-7:] == NAMES
     assert legend(page) == labels
@@ -73,22 +84,91 @@ def test_an_ambiguous_file_can_be_settled(visit):
     assert legend(page) == ["a", "b"]
 
 
-def test_rows_are_linked_and_can_be_downloaded(visit):
-    page = visit("rows?source=iris")
-    box = page.locator(".uq-chart .trace").nth(1).locator(".point").nth(33).bounding_box()
-    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    settle(page)
-    assert "Held at row 84" in page.locator(".uq-caption").inner_text()
-    page.get_by_role("button", name="Clear the selection").click()
-    settle(page)
+def ringed(page):
+    """The selected rows on the maps, which must be those on the chart."""
+    rows = sorted(
+        map(int, filter(None, page.locator(".uq-board").get_attribute("data-ringed").split(",")))
+    )
+    rings = page.locator(".uq-chart .js-plotly-plot").evaluate(
+        "plot => [...plot._fullData.at(-1).customdata ?? []]"
+    )
+    assert sorted(rings) == rows
+    assert not page.locator(".uq-chart .selectionlayer > *").count()
+    return rows
+
+
+def click_in_table(page, line):
+    page.get_by_test_id("glide-cell-1-0").wait_for(state="attached")  # the grid is listening
     box = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(box["x"] + 15, box["y"] + 48)
-    settle(page)
+    page.mouse.click(box["x"] + 15, box["y"] + 48 + 27 * line)
+    drawn(page)
+
+
+def test_chart_table_and_maps_share_one_selection(visit):
+    page = visit("rows?source=iris", size=(1366, 1000))
+    caption, address = page.locator(".uq-caption").inner_text(), page.url
+    scored = pd.read_csv(io.BytesIO(download(page, "Download the scored rows")))
+    ranked = scored.total.sort_values(ascending=False).index.tolist()
+    click_in_table(page, 0)
+    assert (len(scored), ringed(page)) == (150, ranked[:1])
+
+    row = int(scored.epistemic.drop(ranked[0]).idxmax())
+    box = (
+        page.locator(".uq-chart .trace")
+        .nth(row // 50)
+        .locator(".point")
+        .nth(row % 50)
+        .bounding_box()
+    )
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    drawn(page)
+    assert ringed(page) == [row]
+    click_in_table(page, 0)  # where that row now stands, ticked
+    assert ringed(page) == []
+
+    box = page.locator(".uq-chart .nsewdrag").bounding_box()
+    corners = [(0.99, 0.01), (0.5, 0.01), (0.5, 0.99), (0.99, 0.99)]
+    for i, (x, y) in enumerate(corners):
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=3)
+        if not i:
+            page.mouse.down()
+    page.mouse.up()
+    drawn(page)
+    lassoed = ringed(page)
+    assert 1 < len(lassoed) < 75
+    assert scored.aleatoric[lassoed].min() > scored.aleatoric.drop(lassoed).max()
+    press(page, "Clear the selection")
+    assert ringed(page) == []
+    assert (page.locator(".uq-caption").inner_text(), page.url) == (caption, address)
+
+
+def test_a_download_waits_for_the_number_that_was_just_typed(visit):
+    page = visit("decide?source=churn&question=label&model=linear&members=5", wait=False)
+    page.get_by_label("Rows to label").fill("50")
     with page.expect_download() as saved:
-        page.get_by_role("button", name="Download the scored rows").click()
-    scored = pd.read_csv(saved.value.path())
-    assert len(scored) == 150
-    assert f"Held at row {scored.total.idxmax() + 1}:" in page.locator(".uq-caption").inner_text()
+        page.get_by_role("button", name="Download the list").click()
+    assert len(pd.read_csv(saved.value.path())) == 50
+
+
+def test_a_guess_that_changes_its_label_breaks_nothing(visit):
+    page = visit("rows?model=linear")
+    upload(page, "a.csv", table(["ant", "bee"]))
+    page.get_by_role("radio", name="How the table was read").click()
+    drawn(page)
+    upload(page, "b.csv", table(["cat", "dog"]).replace(b",", b";"))
+    choose(page, "First row", "data")
+    assert page.get_by_role("combobox", name="Delimiter").input_value() == "Guess: semicolon"
+    assert "63 rows and 3 columns" in page.get_by_test_id("stMain").inner_text()
+
+
+def test_streamlit_keeps_no_copy_of_an_upload(visit, address):
+    def held():
+        with urlopen(f"{address}_stcore/metrics") as metrics:
+            return b"UploadedFileManager" in metrics.read()
+
+    page = visit("share")
+    upload(page, "a.csv", table(["ant", "bee"]))
+    assert not held()
 
 
 def test_the_command_opens_a_file(visit):

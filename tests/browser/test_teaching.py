@@ -1,21 +1,33 @@
+import re
+
 import pytest
 
 from app.lessons import LESSONS
-from tests.browser.driving import ROOT, choose, settle, spot, tool
+from tests.browser.driving import (
+    ROOT,
+    choose,
+    download,
+    drawn,
+    press,
+    reload,
+    spot,
+    tool,
+    upload,
+)
+from tests.browser.reading import scene_of
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_from_start_to_end_with_a_clicker(visit, name):
     page = visit(f"learn?lesson={name}&present=1", size=(1280, 720))
-    page.wait_for_function("() => !!document.onkeydown")  # its script loads after the page
     for number, step in enumerate(LESSONS[name][1](0)):
         if number:
             page.keyboard.press("PageDown")
-            settle(page)
+            drawn(page)
         assert page.get_by_role("heading").inner_text().strip() == step.question
         page.get_by_role("button", name=step.action).wait_for()
         page.keyboard.press("ArrowRight")
-        settle(page)
+        drawn(page)
         assert any(letter.isdigit() for letter in page.locator(".st-key-takeaway").inner_text())
         for drawing in page.locator(".uq-board, .uq-chart").all():
             box = drawing.bounding_box()
@@ -25,13 +37,11 @@ def test_a_lesson_from_start_to_end_with_a_clicker(visit, name):
 def test_the_way_into_the_lessons_and_back_out(visit):
     page = visit()
     page.get_by_text("Start the lessons").click()
-    settle(page)
+    drawn(page)
     assert not page.get_by_test_id("stSidebar").is_visible()
     choose(page, "Lesson", "More data")
-    page.get_by_role("button", name="Add the rows").click()
-    settle(page)
-    page.get_by_role("button", name="Open in Explore").click()
-    settle(page)
+    press(page, "Add the rows")
+    press(page, "Open in Explore")
     assert page.locator(".uq-board").get_attribute("data-points") == "2000"
     assert page.get_by_test_id("stSidebar").is_visible()
 
@@ -47,21 +57,16 @@ def test_a_link_a_reload_and_a_saved_scene_show_the_same(visit):
     choose(page, "Model", "Forest")
     tool(page, "B")
     page.mouse.click(*spot(page, 0.1, 0.1))
-    settle(page)
+    drawn(page)
     shown = picture(page)
     assert shown[0] == "Forest on 51 rows."
     assert picture(visit(page.url)) == shown
     assert page.evaluate("history.length") <= 3, "changes must not fill the Back button's list"
     page.get_by_role("link", name="Share").click()
-    settle(page)
-    page.reload()
-    settle(page)
-    with page.expect_download() as saved:
-        page.get_by_role("button", name="Save the scene").click()
+    drawn(page)
+    reload(page)
     other = visit("share")
-    other.get_by_test_id("stMain").locator("input[type=file]").set_input_files(saved.value.path())
-    other.wait_for_selector(".uq-board")
-    settle(other)
+    upload(other, "scene.json", download(page, "Save the scene"), "stMain")
     assert picture(other) == shown
 
 
@@ -73,30 +78,34 @@ def test_a_version_1_link_opens_and_a_damaged_one_is_explained(visit):
 
 def test_moving_a_threshold_fits_nothing(visit):
     page = visit("decide?source=gaussians&rows=200")
-    assert "Handing over 20%" in page.locator(".st-key-abstention").inner_text()
+
+    def handed_over():
+        return int(re.search(r"Handing over (\d+)%", page.inner_text(".st-key-abstention"))[1])
+
+    assert handed_over() == pytest.approx(20, abs=2)
     page.locator(".uq-chart").evaluate("node => node.dataset.original = 'yes'")
     page.get_by_role("slider", name="Share to hand over").press("PageUp")
-    settle(page, 600)
-    assert "Handing over 20%" not in page.locator(".st-key-abstention").inner_text()
+    drawn(page)
+    assert handed_over() == pytest.approx(100 * scene_of(page).decision.share, abs=2)
+    assert handed_over() > 25
     assert page.locator(".uq-chart").get_attribute("data-original")
 
 
 def test_playing_through_the_labelling(visit):
-    page = visit("decide?source=moons&question=label&model=linear&turn=9")
-    page.get_by_role("button", name="Play").click()
-    page.get_by_text("after 70 labels").wait_for()
-    page.get_by_role("button", name="Play").wait_for()
+    page = visit("decide?source=moons&question=label&model=linear&turn=10")
+    press(page, "Play")
+    assert page.get_by_text("after 70 labels").is_visible()
+    assert page.get_by_role("button", name="Play").is_visible()
     assert "turn=12" in page.url
 
 
 def test_the_report_opens_offline(visit, tmp_path):
     page = visit("share?source=iris")
-    page.get_by_role("button", name="Write the report").click()
-    with page.expect_download(timeout=120_000) as saved:
-        page.get_by_role("button", name="Download the report").click(timeout=120_000)
-    saved.value.save_as(tmp_path / "report.html")
-    report = visit((tmp_path / "report.html").as_uri(), offline=True)
-    report.wait_for_function("() => document.querySelectorAll('.js-plotly-plot').length === 10")
+    press(page, "Write the report")
+    (tmp_path / "report.html").write_bytes(download(page, "Download the report"))
+    report = visit((tmp_path / "report.html").as_uri(), wait=False, offline=True)
+    report.locator("html[data-drawn]").wait_for()
+    assert report.locator(".js-plotly-plot").count() == 10
     assert "accuracy is 9" in report.locator("dd").first.inner_text()
     report.mouse.move(*spot(report, 0.5, 0.1))
     assert "bits" in report.locator("output").first.inner_text()

@@ -7,9 +7,19 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.browser.driving import ROOT, serving
+from tests.browser.driving import (
+    ROOT,
+    download,
+    go,
+    serving,
+)
 
-FOLDERS = {"uqcore": "uqcore", "app": "uq_explorer", "sample_data": "uq_explorer/sample_data"}
+FOLDERS = {
+    "uqcore": "uqcore",
+    "app": "uq_explorer",
+    "sample_data": "uq_explorer/sample_data",
+    ".streamlit": "uq_explorer/.streamlit",
+}
 
 
 def files(folder):
@@ -28,7 +38,7 @@ def source(tmp_path_factory):
 
 @pytest.fixture
 def installed(source, tmp_path):
-    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    build = "from hatchling.build import build_wheel; build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
     with ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         wheel.extractall(tmp_path)
@@ -44,11 +54,13 @@ def test_it_holds_every_file_under_names_of_our_own(source, installed):
         assert not files(source / name) - files(installed / place)
 
 
-def test_it_serves_a_sample_in_its_theme(installed, visit):
+def test_it_serves_a_sample_in_its_theme_under_a_base_path(installed, visit):
     command = [sys.executable, "-m", "uq_explorer.cli", "--no-browser"]
-    with serving(command, folder=installed) as (url, _):
-        page = visit(f"{url}?source=penguins", color_scheme="dark")
+    with serving(command, folder=installed, STREAMLIT_SERVER_BASE_URL_PATH="class/1") as (url, _):
+        page = visit(f"{url}class/1/?source=penguins", scheme="dark")
         assert "Gentoo" in page.locator(".uq-toolbar").inner_text()
         background = page.get_by_test_id("stApp").evaluate("e => getComputedStyle(e).background")
         assert "rgb(17, 20, 27)" in background
-        page.goto("about:blank")
+        go(page, "Share")
+        assert download(page, "The rows as CSV").startswith(b"island,")
+        page.close()

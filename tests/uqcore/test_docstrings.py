@@ -13,6 +13,7 @@ import uqcore as uq
 
 #: Everything in these modules' ``__all__`` is public.
 MODULES = (
+    "app.plot",
     "uqcore",
     "uqcore.data.reading",
     "uqcore.data.roles",

@@ -1,0 +1,1 @@
+"""Boards of linked maps, as the data that ``frontend/board.js`` draws."""

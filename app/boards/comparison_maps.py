@@ -1,0 +1,59 @@
+"""Boards that set models or measures side by side, or a model beside the truth."""
+
+from dataclasses import replace
+
+from uqcore import MODELS
+from uqcore import evaluation as ev
+from uqcore.scales import readable
+
+from .. import captions
+from ..state.analysis import Analysis
+from ..state.cache import cached
+from . import panels
+from .board import Board, board, prediction_panel, uncertainty_panel, uncertainty_scale
+from .panels import Scale
+
+
+def comparison(analysis: Analysis, rivals: dict[str, Analysis]) -> Board:
+    """A column for each rival: aleatoric above, epistemic below, on one scale."""
+    shown = []
+    ceiling = max(rival.model.ceiling for rival in rivals.values())
+    for kind in ("aleatoric", "epistemic"):
+        maps = [readable(getattr(r.maps.values, kind), r.data.task) for r in rivals.values()]
+        for (name, rival), values in zip(rivals.items(), maps, strict=True):
+            scale = replace(uncertainty_scale(rival), top=ceiling).around(*maps)
+            about = f"{kind}, mean {captions.amount(rival, rival.model.means[kind])}"
+            shown.append(panels.field(values, name, about, kind, scale))
+    return board(analysis, shown, columns=len(rivals), compact=True)
+
+
+@cached()
+def _truth_and_best(analysis: Analysis, ideal: ev.Ideal) -> ev.Reference:
+    return ideal.at(analysis.maps.cells)
+
+
+def gaps(analysis: Analysis, ideal: ev.Ideal) -> Board:
+    """The truth, the best in the family and the fit, above the two gaps between them."""
+    reference, fitted = _truth_and_best(analysis, ideal), analysis.maps.values
+    found = reference.gaps(fitted)
+    truth, best = (
+        (values if analysis.data.classes else values[:, 0]).reshape(fitted.mean.shape)
+        for values in (reference.truth, reference.best)
+    )
+    bits = Scale("bits", 1.0, stretch=analysis.scene.view.stretch)
+    family, rows = MODELS[analysis.scene.model.family].title, len(analysis.data.X)
+    predictions = [
+        (truth, "The truth f*", "how the world really is"),
+        (best, "Best in the family h*", f"{family}, {ideal.rows_fitted:,} rows"),
+        (fitted.mean, "Fitted ĥ", f"{family}, {rows:,} rows"),
+    ]
+    divergences = [
+        (found.model, "Model gap", "f* to h*: rows won't close it", "model"),
+        (found.approximation, "Approximation gap", "h* to ĥ: rows will", "epistemic"),
+    ]
+    shown = [
+        *(prediction_panel(analysis, *panel) for panel in predictions),
+        *(panels.field(*panel, bits) for panel in divergences),
+        uncertainty_panel(analysis, "epistemic") | {"about": "what the ensemble itself can see"},
+    ]
+    return board(analysis, shown, columns=3, compact=True)

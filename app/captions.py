@@ -1,0 +1,146 @@
+"""Plain sentences about an analysis. They are text, never markup."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from uqcore import MEASURES, MODELS
+from uqcore.data.encoding import is_date
+from uqcore.evaluation import Abstention
+from uqcore.maps import hot_spot
+from uqcore.results import KINDS
+from uqcore.scales import readable
+from uqcore.wording import counted, number, percent, quoted
+
+from .state.analysis import Analysis
+from .state.scene import VARIANTS
+
+#: Shares of the scale's top. A map looks blank below the first, and coloured above the second.
+_LOW, _HIGH = 0.12, 0.3
+#: How many times the other kind one must be for the doubt to be "mostly" that. Noise needs more,
+#: because entropy counts part of any ignorance as aleatoric.
+_MOSTLY_NOISE, _MOSTLY_IGNORANCE = 2.5, 1.5
+#: The items of a list that fit a caption's line.
+_NAMED = 4
+SINGLE_MEMBER = (
+    "This model has a single member, so nothing can disagree and epistemic uncertainty is zero."
+)
+
+
+def amount(analysis: Analysis, value: float) -> str:
+    if not analysis.data.classes:
+        return f"±{number(value)}"
+    text = f"{value:.3f}" if 0.0005 <= value < 0.01 else f"{value:.2f}"
+    return f"{text} bits" if analysis.model.unit == "bits" else text
+
+
+def model_name(analysis: Analysis) -> str:
+    family, variant = analysis.scene.model.family, analysis.model.variant
+    variants, title = VARIANTS.get(family), MODELS[family].title
+    if variants and (variant or family == "bagging"):
+        return f"{title} ({variants[variant or next(iter(variants))][0].lower()})"
+    return title
+
+
+def measure_name(analysis: Analysis) -> str:
+    return MEASURES[analysis.model.measure].title
+
+
+def headline(analysis: Analysis, advise: bool = True) -> str:
+    """What the picture shows, and what that suggests."""
+    if analysis.model.cannot_disagree:
+        return SINGLE_MEMBER
+    noise, ignorance, total = (analysis.model.means[kind] for kind in KINDS)
+    parts = f"({amount(analysis, noise)} aleatoric, {amount(analysis, ignorance)} epistemic)"
+    if total < _LOW * analysis.model.ceiling:
+        admits = (
+            readable(analysis.maps.values.epistemic, analysis.data.task).max()
+            > _HIGH * analysis.model.ceiling
+        )
+        away = "; away from them it admits that it does not know" if admits else ""
+        return f"The model is fairly sure near its rows {parts}{away}."
+    if noise > _MOSTLY_NOISE * ignorance:
+        what, advice = "mostly noise", "a better feature or model may remove it, more rows will not"
+    elif ignorance > _MOSTLY_IGNORANCE * noise:
+        what, advice = "mostly ignorance", "more rows should help"
+    else:
+        what, advice = "part noise, part ignorance", "more rows remove only the second"
+    return f"Near its rows the model's doubt is {what} {parts}{f': {advice}' * advise}."
+
+
+def fitted_on(analysis: Analysis) -> str:
+    rows, used = len(analysis.data.X), analysis.model.fitted.n_rows_
+    sample = f"a random {used:,} of " if used < rows else ""
+    return f"{model_name(analysis)} on {sample}{counted(rows, 'row')}."
+
+
+def reading_notes(analysis: Analysis) -> list[str]:
+    """Everything that was guessed, changed or set aside between the file and the model."""
+    aside = [
+        f"Set aside {quoted(name)}: {why}." for name, why in analysis.data.table.set_aside.items()
+    ]
+    return [*analysis.data.reading.notes, *analysis.data.table.notes, *aside]
+
+
+def place(analysis: Analysis, coordinates: Iterable[float]) -> str:
+    return ", ".join(
+        f"{axis.title} = {axis.ticks[axis.level(at)] if axis.levels else number(at)}"
+        for axis, at in zip(analysis.maps.plane.axes, coordinates, strict=True)
+    )
+
+
+def whereabouts(analysis: Analysis) -> str:
+    """Where on the map the noisiest rows lie, and the least familiar ones."""
+    rows = analysis.data.rows.X.loc[analysis.maps.drawn]
+    places = analysis.maps.plane.place(rows)
+    found = analysis.model.fitted.assess(analysis.data.design(rows), analysis.model.measure)
+    noise, ignorance = (hot_spot(places, doubt) for doubt in (found.aleatoric, found.epistemic))
+    if noise is None or ignorance is None:
+        return ""
+    return (
+        f"Among the rows, noise is greatest around {place(analysis, noise)}, and ignorance around "
+        f"{place(analysis, ignorance)}."
+    )
+
+
+def range_of(analysis: Analysis, found: Abstention) -> str:
+    if pd.isna(found.after.mean):
+        return ""
+    worded = percent if analysis.data.classes else number
+    ends = dict.fromkeys(map(worded, (found.after.low, found.after.high)))
+    return f"In most splits it is {' to '.join(ends)}."
+
+
+def caption(analysis: Analysis) -> str:
+    """What the map leaves out, holds still or samples."""
+    plane, notes = analysis.maps.plane, [fitted_on(analysis)]
+    if len(analysis.maps.drawn) < len(analysis.data.X):
+        notes.append(f"A sample of {len(analysis.maps.drawn):,} is drawn.")
+    if analysis.model.stride > 1:
+        notes.append(f"Means are over one row in {analysis.model.stride:,}.")
+    if plane.held.shape[1] and analysis.maps.is_anonymous:  # a median is some row's value
+        notes.append(f"Held at their medians: {_some(list(plane.held))}.")
+    elif plane.held.shape[1]:
+        where = "" if analysis.maps.held_row is None else f" at row {analysis.maps.held_row + 1}"
+        values = [f"{name} = {_cell(column)}" for name, column in plane.held.items()]
+        notes.append(f"Held{where}: {_some(values)}.")
+    if plane.following:
+        notes.append(f"At their typical values for each spot: {_some(plane.following)}.")
+    notes += plane.notes
+    if derived := [feature.name for feature in analysis.data.design.derived]:
+        notes.append(f"Computed at each spot: {_some(derived)}.")
+    return " ".join(notes)
+
+
+def _cell(column: pd.Series) -> str:
+    value = column.iloc[0]
+    if pd.isna(value):
+        return "missing"
+    if is_date(column):
+        return f"{value:%Y-%m-%d}"
+    return number(value) if isinstance(value, float) else str(value)
+
+
+def _some(items: list[str]) -> str:
+    more = f" and {len(items) - _NAMED} more" if len(items) > _NAMED else ""
+    return ", ".join(items[:_NAMED]) + more

@@ -1,0 +1,98 @@
+"""The commands that need no browser."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+
+import pandas as pd
+
+from uqcore import InputError, make_model
+from uqcore.data.reading import ReadOptions, content_of
+from uqcore.data.writing import write_csv
+from uqcore.evaluation import quality
+
+from .. import captions
+from ..sharing import experiments, scored_rows
+from ..sharing.document import document, drawings
+from ..sharing.report import report
+from ..state import evaluations
+from ..state.analysis import Analysis
+from ..state.scene import PLACES, RANGES, Scene
+from ..state.sources import UPLOAD, Upload
+from .output import output_file, tell, tell_progress
+
+
+def _analysis(args: argparse.Namespace) -> Analysis:
+    """Options that are named like settings set them. One that does not apply is refused."""
+    given = {key: value for key, value in vars(args).items() if key in PLACES and value is not None}
+    for name in given.keys() & RANGES.keys():
+        low, high = RANGES[name]
+        if not low <= given[name] <= high:
+            raise InputError(f"--{name} must be from {low} to {high}.")
+    reading = ReadOptions(**{f.name: getattr(args, f.name) for f in fields(ReadOptions)})
+    scene = Scene.of(UPLOAD, **given | {"reading": reading, "keep": tuple(args.keep)})
+    analysis = Analysis.of(scene, Upload(Path(args.file).name, content_of(args.file)))
+    make_model(scene.model.family, analysis.data.task)
+    offered = analysis.model.measures_of(scene.model.family)
+    if "measure" in given and scene.model.measure not in offered:
+        raise InputError(
+            f"The measure {args.measure!r} does not apply here. Choose from {', '.join(offered)}."
+        )
+    return analysis
+
+
+def _account(analysis: Analysis) -> None:
+    """Said only once all input has been checked, so that a mistake gets its line alone."""
+    for note in captions.reading_notes(analysis):
+        tell(note)
+    data = analysis.data
+    tell(f"Predicting {data.target!r} ({data.task}) from {data.X.shape[1]:,} features.")
+
+
+def score(args: argparse.Namespace) -> None:
+    with output_file(args.output, args.file, args.predict) as file:
+        analysis = _analysis(args)
+        if args.predict:
+            new = scored_rows.read_new(analysis, args.predict)
+            features = scored_rows.features_of(analysis, new)
+            _account(analysis)
+            for note in new.notes:
+                tell(f"{args.predict}: {note}")
+            tell(f"{captions.fitted_on(analysis)} Scoring {len(features):,} new rows.")
+            table = scored_rows.scored_new(analysis, new, features)
+        else:
+            job = evaluations.held_out(analysis)
+            _account(analysis)
+            held_out = job.finish(lambda share: tell_progress("Assessing held-out rows", share))
+            for note in (*held_out.notes, quality(held_out).sentence):
+                tell(note)
+            table = scored_rows.scored(analysis, held_out)
+        write_csv(table, file)
+
+
+def write_report(args: argparse.Namespace) -> None:
+    with output_file(args.output, args.file) as file:
+        analysis = _analysis(args)
+        _account(analysis)
+        job = report(analysis, args.include_rows)
+        while not (draft := job.advance(1)).html:
+            tell_progress(draft.doing, job.fraction)
+        file.write(draft.html.encode())
+
+
+def _show(table: pd.DataFrame) -> None:
+    print(table.to_string(index=False, float_format="{:.3f}".format))
+
+
+def rejection(args: argparse.Namespace) -> None:
+    with output_file(args.output, args.file) as file:
+        analysis = _analysis(args)
+        _account(analysis)
+        table, chart = experiments.rejection(analysis, tell_progress)
+        _show(table)
+        if args.output:
+            file.write(document("Forest against DropConnect", drawings(chart)).encode())
+
+
+def scoreboard(args: argparse.Namespace) -> None:
+    _show(experiments.scoreboard(args.worlds, tell_progress))

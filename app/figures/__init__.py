@@ -1,1 +1,0 @@
-"""Results to ordinary charts and plain sentences."""

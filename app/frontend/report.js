@@ -1,0 +1,13 @@
+// Draws the boards and charts of a report, which holds their data in its own elements.
+
+import { Board } from "./board.js";
+import { Chart } from "./chart.js";
+import { unpack } from "./transport.js";
+
+const drawing = [...document.querySelectorAll(".drawing")].map((node) => {
+  const text = atob(node.getAttribute("data-content") ?? "");
+  const content = unpack(Uint8Array.from(text, (letter) => letter.charCodeAt(0)));
+  return new (content.panels ? Board : Chart)(node, content).update(content);
+});
+await Promise.all(drawing);
+document.documentElement.dataset.drawn = "report";

@@ -1,0 +1,105 @@
+// What the server sends, and the parts of Plotly and Streamlit that the modules use.
+
+type Pair = number[];
+type Rgb = number[];
+type Json = Record<string, any>;
+
+interface Theme { paper: Rgb; ink: Rgb; size: number; dark: boolean; font: string }
+interface Mark { name: string; color: string; symbol: string }
+interface Axis { title: string; ticks: string[] }
+interface Point { row: number; x: number; y: number; mark: number; ringed?: number }
+interface PlacedPoint extends Point { at: Pair }
+
+/** From `boards/panels.py`. It has `levels`, or `choice` with `strength`, or `curves`. */
+interface PanelData {
+  title: string;
+  about: string;
+  colour: string;
+  figure?: string;
+  points: "plane" | "lanes";
+  low: number;
+  top: number;
+  unit: string;
+  levels?: Uint16Array;
+  least: number;
+  step: number;
+  choice: Uint8Array;
+  strength: Uint8Array;
+  legend?: { name: string; color: string }[];
+  chance?: number;
+  curves?: { name: string; y: Float64Array; colour: string; fill?: boolean }[];
+  bands?: { from: Float64Array; to: Float64Array; colour: string }[];
+  threads?: Float64Array[];
+  segments?: Float64Array;
+}
+
+/** For each client, the number of its last edit that the server has applied. */
+type Done = Record<string, number>;
+/** A drawing in a report has none of these. */
+interface ReturnAddress { workspace?: string; frame?: string; done?: Done }
+
+/** From `boards/board.py` and `ui/drawings.py`. */
+interface BoardData extends ReturnAddress {
+  axes: Axis[];
+  window: number[];
+  home: number[];
+  classes: Mark[];
+  points: { row: Int32Array; x: Float64Array; y: Float64Array; mark: Uint8Array; ringed: Uint8Array };
+  panels: PanelData[];
+  headline?: string;
+  caption?: string;
+  probe?: number[];
+  columns?: number;
+  compact?: boolean;
+  /** Whether a stroke reruns this board alone. */
+  eager?: boolean;
+  inspects?: boolean;
+  selects?: boolean;
+  tools?: ("paint" | "erase")[];
+  canUndo?: boolean;
+  blank?: boolean;
+}
+
+interface Figure { data: Json[]; layout: Json; title: string }
+interface ChartData extends Figure, ReturnAddress { height: number }
+
+interface PageData {
+  /** Set, in place of all else, while the server does not know this tab. */
+  ask?: string;
+  run: string;
+  unfinished: boolean;
+  /** The checksums of the drawings that this run has sent. */
+  drawings: number[];
+  done: Done;
+  query: string;
+  backup: Json[];
+  download: string | null;
+  teaching: boolean;
+}
+
+type Gesture =
+  | { op: "paint"; at: Pair; brush: number; opens: boolean }
+  | { op: "erase"; rows: number[]; opens: boolean }
+  | { op: "select"; rows: number[] }
+  | { op: "probe"; at: Pair }
+  | { op: "zoom"; window: number[] }
+  | { op: "lift" | "undo" | "reset" | "empty" };
+type Edit = Gesture & { n: number; workspace?: string; frame?: string };
+type Send = (message: { client: string; edits: Edit[]; request: number }) => void;
+/** A number is the brush of that class. */
+type Tool = "inspect" | "move" | "erase" | number;
+
+interface Plot extends HTMLElement { on(event: string, listener: (data: any) => void): void }
+interface PlotlyLibrary {
+  react(node: HTMLElement, data: Json[], layout: Json, config: Json): Promise<Plot>;
+  purge(node: HTMLElement): void;
+  downloadImage(figure: Json, options: Json): Promise<string>;
+}
+interface Window { Plotly: PlotlyLibrary }
+
+interface Component {
+  parentElement: HTMLElement;
+  data: Uint8Array;
+  setStateValue(name: string, value: unknown): void;
+  setTriggerValue(name: string, value: unknown): void;
+}

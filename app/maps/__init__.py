@@ -1,1 +1,0 @@
-"""Stages to boards of linked maps, and the JavaScript that draws them."""

@@ -1,1 +1,0 @@
-"""A scene says what to show; a stage works it out. Neither knows Streamlit."""

@@ -1,0 +1,1 @@
+"""A scene says what to show, and an analysis works it out. Nothing here knows Streamlit."""

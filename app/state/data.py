@@ -1,0 +1,148 @@
+"""From a scene's source to the rows and features that a model learns from."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from uqcore import WORLDS
+from uqcore.data.dataset import Dataset
+from uqcore.data.editing import edit
+from uqcore.data.features import Feature, FeatureSet, add_noise, by_information
+from uqcore.data.reading import Reading, read
+from uqcore.data.roles import leaking_columns, prepare
+from uqcore.data.worlds import World
+from uqcore.results import Array, Task
+
+from .cache import cached
+from .part import Part
+from .sources import BUILT_IN, SAMPLES, Upload
+
+#: A world's view and scales come from this many rows, so that they stay as the user adds rows.
+REFERENCE_ROWS = 2_000
+
+
+def column_features(columns: Any) -> tuple[Feature, ...]:
+    return tuple(Feature("column", (column,)) for column in columns)
+
+
+class Data(Part):
+    """Raises ``InputError`` where the data is unusable."""
+
+    @property
+    def upload(self) -> Upload | None:
+        return self.inputs["upload"]
+
+    @property
+    def world(self) -> World | None:
+        return WORLDS.get(self.scene.data.source)
+
+    @property
+    def title(self) -> str:
+        return self.upload.name if self.upload else BUILT_IN[self.scene.data.source].title
+
+    @property
+    @cached()
+    def reading(self) -> Reading:
+        settings = self.scene.data
+        content = self.upload.content if self.upload else SAMPLES[settings.source].content()
+        return read(content, settings.reading)
+
+    @property
+    @cached()
+    def table(self) -> Dataset:
+        """The source's rows, with all of its usable columns."""
+        settings = self.scene.data
+        if world := self.world:
+            return world.sample(settings.rows, settings.noise, settings.balance, settings.seed)
+        target = settings.target or (None if self.upload else SAMPLES[settings.source].target)
+        return prepare(self.reading.frame, target, settings.task, settings.keep)
+
+    # A world knows the next four without drawing rows, so they do not depend on how many it has.
+
+    @property
+    def task(self) -> Task:
+        return (self.world or self.table).task
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        return (self.world or self.table).classes
+
+    @property
+    def target(self) -> str:
+        return world.target if (world := self.world) else str(self.table.y.name)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(world.columns if (world := self.world) else self.table.X)
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        chosen = self.scene.data.features
+        return column_features(self.columns) if chosen is None else chosen
+
+    def with_noise(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Rows of the table's columns, with the noise columns that the features name."""
+        if not any(feature.kind == "noise" for feature in self.features):
+            return X
+        return add_noise(X, self.features, self.scene.data.seed)
+
+    @property
+    @cached()
+    def unedited(self) -> Dataset:
+        """The table with its noise columns, before any painting."""
+        return replace(self.table, X=self.with_noise(self.table.X))
+
+    @property
+    @cached()
+    def reference(self) -> Dataset:
+        """The rows that set the view, the colour scales and the scales of derived features."""
+        if not (world := self.world):
+            return self.unedited
+        sample = world.sample(REFERENCE_ROWS, self.scene.data.noise)
+        return replace(sample, X=add_noise(sample.X, self.features))
+
+    @property
+    @cached()
+    def design(self) -> FeatureSet:
+        """Turns rows into what the model sees."""
+        return FeatureSet(self.features, self.reference.X)
+
+    @property
+    def is_edited(self) -> bool:
+        settings = self.scene.data
+        return bool(settings.painted or settings.erased or settings.blank)
+
+    @property
+    @cached()
+    def rows(self) -> Dataset:
+        """The training rows: with the painted points, and without the erased ones."""
+        settings = self.scene.data
+        return edit(self.unedited, settings.painted, settings.erased, settings.blank)
+
+    @property
+    @cached()
+    def X(self) -> pd.DataFrame:
+        """What the model is fitted to."""
+        return self.design(self.rows.X)
+
+    @property
+    @cached()
+    def ranking(self) -> list[str]:
+        """The columns, the most informative first."""
+        return self.columns if len(self.columns) <= 2 else by_information(self.table)
+
+    @property
+    def leaks(self) -> list[str]:
+        """The columns in use that each predict the target almost perfectly."""
+        return [] if self.world else [name for name in self._leaks() if name in self.design.inputs]
+
+    @cached()
+    def _leaks(self) -> list[str]:
+        return list(leaking_columns(self.table))
+
+    def truth(self, rows: pd.DataFrame) -> Array:
+        """A world's truth, given the columns that the features are made of."""
+        assert self.world is not None
+        settings = self.scene.data
+        return self.world.truth(rows[self.design.inputs], settings.noise, settings.balance)

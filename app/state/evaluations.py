@@ -1,0 +1,95 @@
+"""Evaluations that fit many models, as jobs. Visitors share those of unedited built-in data."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from uqcore import InputError
+from uqcore import evaluation as ev
+from uqcore.data.features import Feature, FeatureSet, add_noise
+
+from .analysis import Analysis
+from .cache import cached
+from .data import column_features
+from .jobs import Job, in_one_step
+from .model import RIVALS
+
+_job = cached(keep=RIVALS, shared=True)
+
+
+def _on_rows(analysis: Analysis, call: Any, **more: Any) -> Job[Any]:
+    data, model = analysis.data, analysis.model
+    more |= {"measure": model.measure, "seed": analysis.scene.data.seed}
+    return Job(partial(call.stream, model.estimator, data.X, data.rows.y, **more))
+
+
+@_job
+def held_out(analysis: Analysis) -> Job[ev.HeldOut]:
+    return _on_rows(analysis, ev.out_of_fold, classes=analysis.data.classes or None)
+
+
+@_job
+def splits(analysis: Analysis) -> Job[ev.Splits]:
+    return _on_rows(analysis, ev.repeated_splits, classes=analysis.data.classes or None)
+
+
+@_job
+def simulation(analysis: Analysis) -> Job[ev.Simulation]:
+    return _on_rows(analysis, ev.simulate_labelling, classes=analysis.data.classes or None)
+
+
+@_job
+def diagnosis(analysis: Analysis) -> Job[ev.Diagnosis]:
+    return _on_rows(analysis, ev.diagnose)
+
+
+@_job
+def effects(analysis: Analysis) -> Job[ev.FeatureEffects]:
+    data = analysis.data
+    unused = [f for f in column_features(data.columns) if f not in data.features]
+    candidates = FeatureSet(unused, data.rows.X)(data.rows.X)
+    return _on_rows(analysis, ev.feature_effects, candidates=candidates)
+
+
+def _as_features(
+    design: FeatureSet, features: tuple[Feature, ...], seed: int, points: pd.DataFrame
+) -> pd.DataFrame:
+    return design(add_noise(points, features, seed))
+
+
+def _on_world(analysis: Analysis, call: Any, **more: Any) -> Job[Any]:
+    """These draw rows of their own, so the scene's rows and painting play no part."""
+    data, settings = analysis.data, analysis.scene.data
+    known = [column for column in data.columns if column in data.design.inputs]
+    if not known:
+        raise InputError("To compare with the truth, switch on one of the world's own features.")
+    more |= {
+        "noise": settings.noise,
+        "balance": settings.balance,
+        "features": partial(_as_features, data.design, data.features, settings.seed),
+        "known": known,
+        "seed": settings.seed,
+    }
+    return Job(partial(in_one_step, partial(call, analysis.model.estimator, data.world, **more)))
+
+
+@_job
+def scorecard(analysis: Analysis) -> Job[ev.Scorecard]:
+    return _on_world(analysis, ev.scorecard, measure=analysis.model.measure)
+
+
+@_job
+def best_in_family(analysis: Analysis) -> Job[ev.Ideal]:
+    return _on_world(analysis, ev.best_in_family)
+
+
+def abstention(analysis: Analysis, found: ev.Splits) -> ev.Abstention:
+    """By the scene's rule. It fits nothing, so a threshold can move freely."""
+    rule = analysis.scene.decision
+    if rule.rule == "share":
+        return ev.abstain(found, rule.by, share=rule.share)
+    if rule.rule == "costs":
+        return ev.abstain(found, rule.by, costs=(rule.error_cost, rule.review_cost))
+    goal = rule.goal if found.classes else (1 - rule.cut) * ev.abstain(found, share=0).before.mean
+    return ev.abstain(found, rule.by, target=goal)

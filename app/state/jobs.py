@@ -1,0 +1,48 @@
+"""Long computations that can be advanced a little at a time."""
+
+from collections.abc import Callable, Generator
+from threading import Lock
+from time import monotonic
+from typing import Generic, TypeVar
+
+from uqcore.evaluation import Stream
+
+T = TypeVar("T")
+
+
+class Job(Generic[T]):
+    """It works only while someone is waiting for it. After an error it starts again."""
+
+    def __init__(self, start: Callable[[], Stream[T]]) -> None:
+        self.start, self.fraction = start, 0.0
+        self._results: Stream[T] | None = start()  # which checks the input at once
+        self._lock = Lock()
+        self._latest: T
+
+    def advance(self, seconds: float = float("inf")) -> T:
+        """Work for about that long, or to the end, and give the result so far."""
+        deadline = monotonic() + seconds
+        while self.fraction < 1 and (not self.fraction or monotonic() < deadline):
+            with self._lock:
+                if self.fraction < 1:
+                    # A generator cannot go on after an error, so it is put back only on success.
+                    results, self._results = self._results or self.start(), None
+                    fraction, self._latest = next(results)
+                    self.fraction, self._results = fraction, results
+        return self._latest
+
+    def follow(self) -> Generator[float, None, T]:
+        """Work to the end, yielding the fraction done about once a second."""
+        while self.fraction < 1:
+            yield self.fraction
+            self.advance(1)
+        return self.advance()
+
+    def finish(self, tell: Callable[[float], object]) -> T:
+        for fraction in self.follow():
+            tell(fraction)
+        return self.advance()
+
+
+def in_one_step(compute: Callable[[], T]) -> Stream[T]:
+    yield 1.0, compute()

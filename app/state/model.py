@@ -1,0 +1,101 @@
+"""A scene's model: fitted, and summed up over its rows."""
+
+from typing import Any
+
+from uqcore import MEASURES, MODELS, make_model
+from uqcore.models import models_for
+from uqcore.scales import averages
+
+from .cache import cached
+from .data import Data
+from .fit_queue import queued
+from .part import Part
+from .scene import VARIANTS
+
+#: Means are shown to two digits, for which this many rows are enough.
+_AVERAGED_ROWS = 1_000
+#: Compare shows up to four models at a time.
+RIVALS = 4
+
+
+class Model(Part):
+    @property
+    def _data(self) -> Data:
+        return Data(self.inputs)
+
+    def measures_of(self, family: str) -> list[str]:
+        """The measures that a family offers on this data; none if it cannot do the task."""
+        estimator = MODELS[family].estimator(self._data.task)
+        return estimator.measures(len(self._data.classes)) if estimator else []
+
+    @property
+    def rivals(self) -> list[str]:
+        """The families that offer this measure on this data."""
+        families = models_for(self._data.task)
+        return [name for name in families if self.measure in self.measures_of(name)]
+
+    @property
+    def measure(self) -> str:
+        return self.scene.model.measure if self._data.classes else "variance"
+
+    @property
+    def variant(self) -> str | None:
+        """A rival of another family does not take the scene's variant."""
+        settings = self.scene.model
+        return settings.variant if settings.variant in VARIANTS.get(settings.family, ()) else None
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The keywords for ``make_model``."""
+        settings = self.scene.model
+        given: dict[str, Any] = {
+            "task": self._data.task,
+            "weighting": settings.weighting,
+            "random_state": self.scene.data.seed,
+        }
+        if settings.members:
+            given["n_members"] = settings.members
+        return given | (VARIANTS[settings.family][self.variant][1] if self.variant else {})
+
+    @property
+    def estimator(self) -> Any:
+        return make_model(self.scene.model.family, **self.parameters)
+
+    @property
+    def cannot_disagree(self) -> bool:
+        """Whether epistemic uncertainty is zero for want of a second member."""
+        return self.scene.model.members == 1 and self.measure != "likelihood"
+
+    @property
+    @cached(keep=RIVALS)
+    def fitted(self) -> Any:
+        data = self._data
+        # Painting must not rescale the features, or the first points would move the whole map.
+        reference = data.design(data.unedited.X) if data.is_edited else None
+        X, y, classes = data.X, data.rows.y, data.classes or None
+        with queued():
+            return self.estimator.fit(X, y, classes=classes, reference=reference)
+
+    @property
+    def stride(self) -> int:
+        """Means are taken over one row in this many."""
+        return -(-len(self._data.X) // _AVERAGED_ROWS)
+
+    @property
+    @cached(keep=RIVALS)
+    def means(self) -> dict[str, float]:
+        """Each kind of uncertainty, averaged over the rows."""
+        data = self._data
+        return averages(self.fitted.assess(data.X[:: self.stride], self.measure), data.task)
+
+    @property
+    def ceiling(self) -> float:
+        """The fixed top of the uncertainty scales."""
+        if classes := self._data.classes:
+            return float(MEASURES[self.measure].ceiling(len(classes)))
+        return float(self._data.reference.y.std()) or 1.0
+
+    @property
+    def unit(self) -> str:
+        data = self._data
+        return MEASURES[self.measure].unit if data.classes else f"SD of {data.target}"
