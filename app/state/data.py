@@ -10,7 +10,7 @@ from uqcore.data.dataset import Dataset
 from uqcore.data.editing import edit
 from uqcore.data.features import Feature, FeatureSet, add_noise, by_information
 from uqcore.data.reading import Reading, read
-from uqcore.data.roles import leaking_columns, prepare
+from uqcore.data.roles import giveaways, prepare
 from uqcore.data.worlds import World
 from uqcore.results import Array, Task
 
@@ -139,7 +139,7 @@ class Data(Part):
 
     @cached()
     def _leaks(self) -> list[str]:
-        return list(leaking_columns(self.table))
+        return list(giveaways(self.table))
 
     def truth(self, rows: pd.DataFrame) -> Array:
         """A world's truth, given the columns that the features are made of."""

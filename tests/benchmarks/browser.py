@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.browser.driving import chromium, serving, settle, spot, tool
+from tests.browser.driving import chromium, serving, spot, tool
 
 _PLAIN = [
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("plain_app.py"))),
@@ -27,10 +27,17 @@ _WATCH = """(seed) => {
 MODELS = ("gp", "forest")
 
 
+def _rest(page):
+    """So that one measurement does not run into the next. The plain app has no sign of its own."""
+    page.locator('[data-test-script-state="notRunning"]').wait_for()
+    page.wait_for_timeout(500)
+
+
 def _opened(browser, url):
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page = browser.new_page()
     page.goto(url)
-    settle(page, 1500)
+    page.locator(".js-plotly-plot").nth(2).wait_for()
+    _rest(page)
     return page
 
 
@@ -40,7 +47,7 @@ def _next_seed(page, seed):
     page.evaluate(_WATCH, seed)
     page.mouse.click(box["x"] + 8, box["y"] + 8)
     seconds = page.evaluate("window.waited") / 1000
-    settle(page)
+    _rest(page)
     return seconds
 
 
@@ -55,7 +62,7 @@ def _redraws_a_second(page):
         page.mouse.move(*centre + side * np.array([np.cos(3 * elapsed), np.sin(3 * elapsed)]))
     count = int(board.get_attribute("data-updates")) - before
     page.mouse.up()
-    settle(page)
+    _rest(page)
     return count / elapsed
 
 
@@ -69,7 +76,7 @@ def repaint(rounds=12):
         pages = {name: _opened(browser, f"{ours}?source=moons&model={name}") for name in MODELS}
         for page in pages.values():
             page.get_by_role("button", name="Members and seed").click()
-            settle(page)
+            _rest(page)
         pages["plain"] = _opened(browser, plain)
         runs = [
             [_next_seed(page, seed) for page in pages.values()] for seed in range(1, rounds + 3)

@@ -15,7 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from tests.benchmarks.commands import table
-from tests.browser.driving import chromium, serving, settle
+from tests.browser.driving import chromium, drawn, serving
 from uqcore import WORLDS
 from uqcore.data.writing import csv_bytes
 
@@ -32,6 +32,7 @@ class Visitor:
     def __init__(self, socket, seed):
         self.socket, self.rng = socket, random.Random(seed)
         self.ids, self.board, self.edits, self.errors = {}, None, 0, 0
+        self.token = f"visitor {seed} at {time.monotonic()}"
 
     async def rerun(self, key=None, **value):
         """Seconds until the page is complete."""
@@ -44,13 +45,21 @@ class Visitor:
             answer = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 120))
             element = answer.delta.new_element
             if kind := element.WhichOneof("type"):
-                self.errors += kind == "exception"
+                self.errors += kind == "exception" or "error in the app" in element.alert.body
                 if identity := getattr(getattr(element, kind), "id", ""):
-                    self.ids[identity.split("-", 2)[-1]] = identity
-                if content := element.bidi_component.bytes:
+                    self.ids[identity.split("-", 2)[-1].split("--")[0]] = identity
+                if element.bidi_component.component_name == "uq_board":
+                    content = element.bidi_component.bytes
                     self.board = json.loads(content[4 : 4 + int.from_bytes(content[:4], "little")])
             if answer.WhichOneof("type") == "script_finished" and not answer.script_finished:
                 return time.perf_counter() - start
+
+    async def arrive(self):
+        await self.rerun()
+        self.ids["greeting"] = f"$$STREAMLIT_INTERNAL_KEY_{self.ids['page']}__events"
+        hello = {"token": self.token, "earlier": [], "carriesOn": False, "query": "", "backup": []}
+        event = [{"event": "hello", "value": hello}]
+        await self.rerun("greeting", json_trigger_value=json.dumps(event))
 
     async def change(self):
         rng, choice = self.rng, self.rng.random()
@@ -68,9 +77,12 @@ class Visitor:
             )
         self.edits += 1
         at = [rng.uniform(*self.board["window"][:2]), rng.uniform(*self.board["window"][2:])]
-        edit = {"op": "paint", "at": at, "brush": 0, "n": self.edits, "frame": self.board["frame"]}
+        address = {name: self.board[name] for name in ("workspace", "frame")}
+        point = {"op": "paint", "at": at, "brush": 0, "opens": True, "n": self.edits}
+        self.edits += 1
+        edits = [point | address, {"op": "lift", "n": self.edits} | address]
         seconds = await self.rerun(
-            "drawing_maps", json_value=json.dumps({"message": {"client": "c", "edits": [edit]}})
+            "page", json_value=json.dumps({"edits": {"client": "c", "edits": edits}})
         )
         self.errors += self.board["done"].get("c") != self.edits
         return seconds
@@ -80,7 +92,7 @@ async def _visit(url, seed, seconds, updates):
     await asyncio.sleep(seed % 30 / 6)
     async with connect(f"ws{url[4:]}_stcore/stream", max_size=None, proxy=None) as socket:
         visitor, end = Visitor(socket, seed), time.monotonic() + seconds
-        await visitor.rerun()
+        await visitor.arrive()
         while time.monotonic() < end:
             await asyncio.sleep(visitor.rng.uniform(3, 7))
             updates.append((time.monotonic(), await visitor.change()))
@@ -92,7 +104,7 @@ def _large_upload(url, file):
     with chromium() as browser:
         page = browser.new_page()
         page.goto(url)
-        settle(page)
+        drawn(page)
         start = time.monotonic()
         page.locator("input[type=file]").set_input_files(file, timeout=120_000)
         page.wait_for_selector(".uq-caption:has-text('typical')", timeout=120_000)

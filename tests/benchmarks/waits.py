@@ -9,10 +9,9 @@ from app.lessons import LESSONS
 from app.state.analysis import Analysis
 from app.state.scene import Scene
 from tests.benchmarks.commands import CLI, measured, table, write_pair
-from tests.browser.driving import chromium, serving, settle, spot
+from tests.browser.driving import chromium, drawn, serving
 from uqcore.data.writing import csv_bytes
 
-_QUIET = 300  # milliseconds of silence that count as finished; taken off the times
 _PAGES = {
     "Check rows": (None, ".uq-chart .point"),
     "Compare": (None, ".uq-board[data-points]"),
@@ -57,14 +56,14 @@ def _first_and_last(page, act, sign):
             time.sleep(0.05)
 
     first = _timed(wait)
-    rest = _timed(lambda: settle(page, _QUIET)) - _QUIET / 1000
+    rest = _timed(lambda: drawn(page))
     return f"{first:.1f}" + (f" ({first + rest:.1f})" if rest > 0.5 else "")
 
 
 def _table_pages(browser, url, path, pages):
-    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page = browser.new_page()
     page.goto(url)
-    settle(page, 1500)
+    drawn(page)
     upload = page.get_by_test_id("stSidebar").locator("input[type=file]")
     times = {
         "upload to maps": _first_and_last(
@@ -85,9 +84,10 @@ def _table_pages(browser, url, path, pages):
 def _browser(folder):
     started = time.perf_counter()
     with serving() as (url, _), chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page = browser.new_page()
+        page.set_viewport_size({"width": 1280, "height": 720})
         page.goto(url)
-        spot(page, 0, 0)
+        drawn(page)
         _row(
             "start of the command to the first maps, seconds",
             f"{time.perf_counter() - started:.1f}",
@@ -95,12 +95,9 @@ def _browser(folder):
         )
         steps = []
         page.goto(f"{url}learn?present=1")
-        settle(page, 1500)
+        drawn(page)
         for _ in range(2 * sum(len(lesson(0)) for _, lesson in LESSONS.values()) - 1):
-            steps.append(
-                _timed(lambda: (page.keyboard.press("PageDown"), settle(page, _QUIET)))
-                - _QUIET / 1000
-            )
+            steps.append(_timed(lambda: (page.keyboard.press("PageDown"), drawn(page))))
         steps.sort()
         _row(
             "a lesson's slide: median, slowest",

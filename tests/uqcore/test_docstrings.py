@@ -44,7 +44,7 @@ NEED_EXAMPLES = (
     "decompose_ensemble",
     "decompose_regression",
     "edit",
-    "leaking_columns",
+    "giveaways",
     "make_model",
     "out_of_fold",
     "prepare",

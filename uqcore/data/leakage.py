@@ -18,7 +18,7 @@ _MAX_SQUARED_DIFFERENCE = 0.002  # within a category, as a share of the target's
 _MIN_RANK_CORRELATION = 0.9995
 
 
-def leaking_columns(dataset: Dataset) -> list[str]:
+def giveaways(dataset: Dataset) -> list[str]:
     """Find the features that alone predict the target almost perfectly.
 
     Such a column is usually derived from the target, and unknown when a prediction is needed.
@@ -37,7 +37,7 @@ def leaking_columns(dataset: Dataset) -> list[str]:
     --------
     >>> from uqcore.data.roles import prepare
     >>> table = pd.DataFrame({"refund": [0, 50] * 20, "size": [1, 1, 2, 2] * 10})
-    >>> leaking_columns(prepare(table.assign(outcome=["kept", "returned"] * 20)))
+    >>> giveaways(prepare(table.assign(outcome=["kept", "returned"] * 20)))
     ['refund']
     """
     rows = np.random.default_rng(0).permutation(len(dataset.y))[:_SAMPLE_ROWS]

@@ -24,9 +24,9 @@ from .guessing import (
     suggest_target,
     suggest_task,
 )
-from .leakage import leaking_columns
+from .leakage import giveaways
 
-__all__ = ["MAX_CLASSES", "conform", "leaking_columns", "prepare", "suggest_target", "suggest_task"]
+__all__ = ["MAX_CLASSES", "conform", "giveaways", "prepare", "suggest_target", "suggest_task"]
 
 DROPPED = "left out by choice"
 _MAX_NOTES = 5  # of one kind; the rest are only counted

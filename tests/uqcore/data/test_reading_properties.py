@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from uqcore import InputError
 from uqcore.data.reading import read
-from uqcore.data.roles import conform, leaking_columns, prepare
+from uqcore.data.roles import conform, giveaways, prepare
 from uqcore.data.writing import csv_bytes
 
 quick = settings(
@@ -52,7 +52,7 @@ def table_or_sentence(data):
         assert all(dtype == "str" or dtype.kind in "ifM" for dtype in frame.dtypes)
         csv_bytes(reading.cells)
         dataset = prepare(frame)
-        leaking_columns(dataset)
+        giveaways(dataset)
         assert list(conform(reading, dataset)) == list(dataset.X)
 
 

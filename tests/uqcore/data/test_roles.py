@@ -5,7 +5,7 @@ from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
 from uqcore import InputError, make_model
 from uqcore.data.reading import read, read_table
-from uqcore.data.roles import conform, leaking_columns, prepare, suggest_target, suggest_task
+from uqcore.data.roles import conform, giveaways, prepare, suggest_target, suggest_task
 
 ROWS = 40
 
@@ -123,13 +123,13 @@ def test_only_leaks_give_the_class_away(load):
     frame = load(as_frame=True).frame
     frame["word"] = "class " + frame["target"].astype(str)
     frame["score"] = frame["target"] + np.random.default_rng(0).random(len(frame)) / 2
-    assert leaking_columns(prepare(frame)) == ["word", "score"]
+    assert giveaways(prepare(frame)) == ["word", "score"]
 
 
 def test_only_leaks_give_a_number_away():
     x, noise = np.random.default_rng(0).normal(size=(2, 300))
     y = x + noise / 10
-    assert leaking_columns(prepare(pd.DataFrame({"x": x, "e": np.exp(y), "y": y}))) == ["e"]
+    assert giveaways(prepare(pd.DataFrame({"x": x, "e": np.exp(y), "y": y}))) == ["e"]
 
 
 TRAINING = b"""kind,size,code,day,region
