@@ -71,7 +71,9 @@ def headline(analysis: Analysis, advise: bool = True) -> str:
 def fitted_on(analysis: Analysis) -> str:
     rows, used = len(analysis.data.X), analysis.model.fitted.n_rows_
     sample = f"a random {used:,} of " if used < rows else ""
-    return f"{model_name(analysis)} on {sample}{counted(rows, 'row')}."
+    members = analysis.scene.model.members
+    size = f" with {counted(members, 'member')}" if members else ""
+    return f"{model_name(analysis)}{size} on {sample}{counted(rows, 'row')}."
 
 
 def reading_notes(analysis: Analysis) -> list[str]:
@@ -108,7 +110,8 @@ def range_of(analysis: Analysis, found: Abstention) -> str:
         return ""
     worded = percent if analysis.data.classes else number
     ends = dict.fromkeys(map(worded, (found.after.low, found.after.high)))
-    return f"In most splits it is {' to '.join(ends)}."
+    score = "accuracy" if analysis.data.classes else "RMSE"
+    return f"In most splits, {score} on the rest is {' to '.join(ends)}."
 
 
 def caption(analysis: Analysis) -> str:

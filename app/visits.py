@@ -5,7 +5,7 @@ A tab names itself by a random token in its session storage. No link holds that 
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -74,10 +74,13 @@ class Visit:
                 self.done = dict([*others, (client, edits[-1]["n"])][-_RECENT_CLIENTS:])
 
     def backup(self) -> list[dict[str, Any]]:
-        """For the tab to keep, in case the server forgets: the scene, then the other paintings."""
+        """For the tab to keep, in case the server forgets: the scene, then earlier work."""
         ws = self.workspace
-        works = [ws.work, *filter(None, [ws.awaited]), *(w for w in ws.shelf if w.is_painting)]
-        return [{"scene": work.parameters, "table": work.table} for work in works]
+        works = [ws.work, *filter(None, [ws.awaited]), *(w for w in ws.shelf if w.is_offered)]
+        return [
+            {"scene": work.parameters, "table": work.table, "displaced": work.is_displaced}
+            for work in works
+        ]
 
     def restore(self, backup: Sequence[Mapping[str, Any]], opening: Opening | None) -> bool:
         """Whether the backup held a scene."""
@@ -85,7 +88,8 @@ class Visit:
         for entry in backup:
             with suppress(InputError):
                 table = Fingerprint(*entry["table"]) if entry["table"] else None
-                works.append(Work(from_link(entry["scene"], _MAX_UNPACKED), table))
+                scene = from_link(entry["scene"], _MAX_UNPACKED)
+                works.append(Work(scene, table, is_displaced=entry["displaced"]))
         if not works:
             return False
         ws, (current, *others) = self.workspace, works
@@ -114,7 +118,7 @@ class Visit:
         elif not omissions(link):
             ws.open(scene)
         elif own := [work for work in (ws.work, *ws.shelf) if _is_link_to(work, link)]:
-            ws.bring_back(own[0])
+            ws.bring_back(replace(own[0], is_displaced=True))
         elif ws.open(scene):
             ws.problem = (
                 f"This link had no room for its {omissions(link)}. Ask for the saved scene."

@@ -31,7 +31,8 @@ export function hello() {
   keep("tokens", [token, ...earlier].slice(0, TOKENS));
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const carriesOn = hasBeenDrawn || visit.type === "reload" || location.search === recall("query");
-  return { token, earlier, carriesOn, query: location.search, backup: recall("backup") ?? [] };
+  const backup = recall("backup") ?? [];
+  return { token, earlier, carriesOn, wasOpen: hasBeenDrawn, query: location.search, backup };
 }
 
 /** @param {PageData} page */

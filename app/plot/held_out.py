@@ -52,6 +52,7 @@ def row_scatter(
     def trace(rows: pd.Index, name: str, marker: dict[str, Any]) -> Trace:
         across, up = readable(scores.loc[rows, ["aleatoric", "epistemic"]].to_numpy(), task).T
         where = {"x": across, "y": up, "customdata": rows.to_numpy(np.int32), "hoverinfo": "x+y"}
+        where |= {"xhoverformat": ".3~r", "yhoverformat": ".3~r"}
         return {"name": name, "mode": "markers", "marker": marker, **where}
 
     outline = {"size": 8 if len(y) < _CROWD else 5, "line": {"color": GREY, "width": 0.5}}

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from uqcore import MODELS
 from uqcore.wording import counted
 
 from .formats import to_link, to_parameters
 from .scene import Scene
 from .sources import BUILT_IN, Fingerprint
 
-#: A painting keeps its uploaded table in memory, and has a line in a menu.
-MAX_PAINTINGS = 12
+#: Of paintings, and again of displaced scenes: each has a line in a menu, and keeps its table.
+MAX_OFFERED = 12
 #: Enough to remember how every built-in source, and a day's uploads, were left.
 _MAX_OTHERS = 40
 
@@ -23,6 +24,9 @@ class Work:
     scene: Scene
     table: Fingerprint | None = None
     undo: tuple[dict[str, Any], ...] = ()
+    #: Whether it lost settings that the user did not touch, as when a lesson's scene is opened.
+    #: It then comes back whole. Otherwise only its data does, and the model and rules stay.
+    is_displaced: bool = False
 
     @property
     def subject(self) -> str:
@@ -34,15 +38,19 @@ class Work:
         return bool(self.scene.data.painted or self.scene.data.erased)
 
     @property
+    def is_offered(self) -> bool:
+        return self.is_painting or self.is_displaced
+
+    @property
     def title(self) -> str:
         data = self.scene.data
         painted = len(data.painted) - sum(row < 0 for row in data.erased)
         erased = sum(row >= 0 for row in data.erased)
-        parts = [f"{counted(painted, 'point')} painted"] * bool(painted or not erased)
+        parts = [f"{counted(painted, 'point')} painted"] * bool(data.painted)
         parts += [f"{counted(erased, 'row')} erased"] * bool(erased)
-        return f"{self.table.name if self.table else BUILT_IN[data.source].title}: " + ", ".join(
-            parts
-        )
+        parts += [f"{MODELS[self.scene.model.family].title} and all settings"] * self.is_displaced
+        name = self.table.name if self.table else BUILT_IN[data.source].title
+        return f"{name}: {', '.join(parts)}"
 
     @cached_property
     def parameters(self) -> dict[str, str]:
@@ -53,9 +61,12 @@ class Work:
         return to_link(self.parameters)
 
     def covers(self, other: "Work") -> bool:
-        """Whether nothing that was painted is lost if this takes the other's place."""
-        same_painting = not other.is_painting or other.scene.canvas == self.scene.canvas
-        return other.subject == self.subject and same_painting
+        """Whether nothing that is offered is lost if this takes the other's place."""
+        if other.subject != self.subject:
+            return False
+        if other.is_displaced:
+            return other.scene == self.scene
+        return not other.is_painting or other.scene.canvas == self.scene.canvas
 
 
 #: The latest first.
@@ -66,6 +77,9 @@ def exchanged(shelf: Shelf, leaving: Work, coming: Work) -> Shelf:
     """The shelf after one work has replaced another on screen."""
     works = [leaving, *(work for work in shelf if not leaving.covers(work))]
     works = [work for work in works if not coming.covers(work)]
-    paintings = [work for work in works if work.is_painting][:MAX_PAINTINGS]
-    others = [work for work in works if not work.is_painting][:_MAX_OTHERS]
-    return tuple(work for work in works if work in paintings or work in others)
+    kept = [
+        *[work for work in works if work.is_painting][:MAX_OFFERED],
+        *[work for work in works if work.is_displaced][:MAX_OFFERED],
+        *[work for work in works if not work.is_offered][:_MAX_OTHERS],
+    ]
+    return tuple(work for work in works if work in kept)

@@ -24,7 +24,7 @@ from .changes import (
 from .gestures import Edit, after_edit, frame_name
 from .scene import PLACES, TABLE_KEYS, Scene
 from .shelf import Shelf, Work, exchanged
-from .sources import UPLOAD, Fingerprint, Upload
+from .sources import BUILT_IN, UPLOAD, Fingerprint, Upload
 from .trend import Means, Trend
 
 #: Edits can be on their way while the plane changes this many times.
@@ -49,15 +49,15 @@ class Workspace:
     def __init__(self, shared: Cache | None = None) -> None:
         self.work = self.previous = Work(Scene())
         self.shelf: Shelf = ()
-        #: By their digests, the latest last: it, and those that a painting on the shelf needs.
+        #: By their digests, the latest last: it, and those that earlier work needs.
         self.uploads: dict[str, Upload] = {}
         self.problem: str | None = None
         #: An upload that could not be used as it was read, so that the reading can be corrected.
         self.refused: tuple[Scene, Upload] | None = None
         #: Work that opens as soon as its table is uploaded.
         self.awaited: Work | None = None
-        #: A second file, whose rows are to be scored.
-        self.new_rows: Upload | None = None
+        #: The latest file of rows to score, by the subject of the work that it is for.
+        self.new_rows: dict[str, Upload] = {}
         self.selection = Selection()
         self.mid_stroke = False
         #: Whether that stroke has gone on past its first point, as a click does not.
@@ -65,6 +65,8 @@ class Workspace:
         #: Whether the labelling is being played turn by turn.
         self.playing = False
         self.cache = Cache(shared)
+        #: The scene as it was last opened. Until it is changed, it is nobody's own work.
+        self._opened = self.scene
         self._trend, self._changes = Trend(), 0
         self._frames: dict[str, Analysis] = {}
         self._lock = RLock()  # Streamlit starts a rerun before the last one has stopped
@@ -84,9 +86,9 @@ class Workspace:
             return self._analysis(self.work)
 
     @property
-    def paintings(self) -> list[Work]:
-        """Those that can be brought back."""
-        return [work for work in self.shelf if work.is_painting and self._has_table(work)]
+    def earlier_work(self) -> list[Work]:
+        """That which can be brought back."""
+        return [work for work in self.shelf if work.is_offered and self._has_table(work)]
 
     @property
     def read_options(self) -> ReadOptions:
@@ -99,7 +101,7 @@ class Workspace:
 
     def go_back(self) -> None:
         """To the scene before the latest change."""
-        self.bring_back(self.previous)
+        self.bring_back(replace(self.previous, is_displaced=True))
 
     def start_afresh(self) -> None:
         self.open(Scene())
@@ -136,13 +138,19 @@ class Workspace:
             if isinstance(table, Fingerprint):
                 table = self._find(Work(scene, table))
             self.refused = (scene, table) if table else None
-            self._show(Work(scene, table.fingerprint if table else None), table)
+            work = Work(scene, table.fingerprint if table else None)
+            self._show(work, table, displacing=self.scene != self._opened)
+            self._opened = self.scene
             return True
         return False
 
     def bring_back(self, work: Work) -> None:
         with self._attempt():
-            self._show(work, self._find(work) if work.table else None)
+            scene = work.scene
+            if not work.is_displaced:
+                scene = replace(self.scene, data=scene.data).but(**scene.settings(TABLE_KEYS))
+            coming = replace(work, scene=scene, is_displaced=False)
+            self._show(coming, self._find(work) if work.table else None, work.is_displaced)
 
     def reread(self, **changes: Any) -> None:
         """Change how a table is read. An upload may need a second change before it is usable."""
@@ -151,10 +159,13 @@ class Workspace:
             self.refused = (scene.but(**changes), upload) if upload else None
             if not upload or upload == self.analysis.data.upload:
                 wanted = scene.but(**changes).settings(("reading", "target", "task", "keep"))
-                self._show(self._changed(self.work, wanted))
+                work = self._changed(self.work, wanted)
+                before, after = (self._analysis(w).data.reading.frame for w in (self.work, work))
+                self._show(work, displacing=not set(before) <= set(after))
             else:
                 tried = with_existing_columns(Analysis.of(scene.but(**changes), upload, self.cache))
-                self.open(tried.whole_scene(), upload)
+                self.refused = tried.whole_scene(), upload
+                self._show(Work(tried.whole_scene(), upload.fingerprint), upload)
 
     def play_on(self, last: int) -> None:
         """Show the next turn of the labelling, and stop at the ``last``."""
@@ -164,7 +175,7 @@ class Workspace:
                 self.playing = self.scene.decision.turn < last
 
     def dismiss(self) -> None:
-        """Let go of a file that was refused."""
+        """Put a problem away, and let go of a file that was refused."""
         self.problem = self.refused = None
 
     def select(self, rows: Sequence[int], in_table: bool = False) -> None:
@@ -266,17 +277,15 @@ class Workspace:
         if left is None:
             return fresh
         general = fresh.scene.settings(PLACES.keys() - set(TABLE_KEYS))
-        return self._changed(replace(left, table=fresh.table), general, upload)
+        return self._changed(replace(left, table=fresh.table, is_displaced=False), general, upload)
 
-    def _show(self, work: Work, upload: Upload | None = None) -> None:
+    def _show(self, work: Work, upload: Upload | None = None, displacing: bool = False) -> None:
         new = self._analysis(work, upload)
         _ = new.data.X  # fails here if a feature or a point does not fit the data
         work = replace(work, scene=applicable(new))
         if not same_rows(self.analysis, new):
             self.selection = Selection()
-        if work.subject != self.work.subject:
-            self.new_rows = None
-        self.shelf = exchanged(self.shelf, self.work, work)
+        self.shelf = exchanged(self.shelf, replace(self.work, is_displaced=displacing), work)
         self.previous, self.work = self.work, work
         self.problem = self.refused = None
         self.mid_stroke = self.dragging = self.playing = False
@@ -286,9 +295,12 @@ class Workspace:
 
     def _keep(self, upload: Upload) -> None:
         digest = upload.fingerprint.sha256
-        needed = {work.subject for work in self.shelf if work.is_painting} - {digest}
+        needed = {work.subject for work in self.shelf if work.is_offered} - {digest}
         self.uploads = {key: old for key, old in self.uploads.items() if key in needed}
         self.uploads[digest] = upload
+        self.new_rows = {
+            key: new for key, new in self.new_rows.items() if key in (*BUILT_IN, *self.uploads)
+        }
         self.cache.discard(lambda reads: reads.get("upload") not in (None, upload))
         self._frames = {}
         if self.awaited and self.awaited.subject == digest:

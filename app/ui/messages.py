@@ -26,9 +26,15 @@ def literal(text: object) -> str:
 
 def show_problem(ws: Workspace) -> None:
     slot = st.empty()  # holds the place, so that what follows is not mounted anew
-    if ws.problem:
-        hint = " To overrule how the file is read, see **Check rows**." if ws.refused else ""
-        slot.error(literal(ws.problem) + hint, icon=":material/error:")
+    if not ws.problem:
+        return
+    text = literal(ws.problem)
+    if ws.refused:
+        hint = "To overrule how the file is read, see **Check rows**."
+        text = f"**{literal(ws.refused[1].name)}:** {text} {hint}"
+    with slot.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.error(text, icon=":material/error:")
+        st.button("Dismiss", type="tertiary", on_click=ws.dismiss)
 
 
 def warn_of_single_member(analysis: Analysis) -> None:

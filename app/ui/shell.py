@@ -21,6 +21,10 @@ from .streamlit_internals import session_id
 _NO_SIDEBAR = '<style>[data-testid="stSidebar"] { display: none; }</style>'
 #: Seconds for the server to send what was drawn, before the next run discards what is left.
 _FLUSH = 0.05
+_RESTORED = (
+    "The server had lost this tab, so your work was restored from the browser. "
+    "If your last change is missing, make it again."
+)
 _VIEWS = {name: import_module(f"..views.{name}", __package__) for name in PAGES}
 
 
@@ -77,4 +81,6 @@ def _arrive(visits: Visits, hello: dict[str, Any], opening: Opening | None) -> V
         visit.follow(link, opening)
     if not (resumed and hello["carriesOn"]):
         visit.bookmark.follow(link)
+    if hello["wasOpen"] and not resumed:  # the click that woke the server met none of its controls
+        visit.workspace.problem = visit.workspace.problem or _RESTORED
     return visit

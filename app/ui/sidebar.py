@@ -39,15 +39,14 @@ def _source(ws: Workspace) -> None:
     one_of(st.selectbox, "Data", "source", titles, ws.scene.data.source, ws.choose, help=about)
     uploader("Upload a table", "upload", ws.load, label_visibility="collapsed")
     slot = st.empty()
-    if paintings := ws.paintings:
-        # The same paintings in another order would be another menu, and a click may be late.
-        key = f"paintings--{hash(tuple(paintings))}"
+    if works := ws.earlier_work:
+        key = f"earlier_work--{hash(tuple(works))}"  # a late click must not meet another list
         slot.menu_button(
-            "Bring back a painting",
-            range(len(paintings)),
+            "Bring back earlier work",
+            range(len(works)),
             key=key,
-            on_click=lambda: ws.bring_back(paintings[st.session_state[key]]),
-            format_func=lambda at: literal(f"{at + 1}. {paintings[at].title}"),
+            on_click=lambda: ws.bring_back(works[st.session_state[key]]),
+            format_func=lambda at: literal(f"{at + 1}. {works[at].title}"),
             icon=":material/history:",
             width="stretch",
         )

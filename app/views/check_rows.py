@@ -172,8 +172,8 @@ def _new_rows(ws: Workspace) -> None:
     analysis, data = ws.analysis, ws.analysis.data
     needed = listed([column for column in data.design.inputs if column in data.columns], 12)
     label = literal(f"New rows with the columns {needed}, in any order")
-    uploader(label, "new_rows", lambda upload: setattr(ws, "new_rows", upload))
-    if not (upload := ws.new_rows):
+    uploader(label, "new_rows", lambda upload: setattr(ws, "new_rows", {ws.work.subject: upload}))
+    if not (upload := ws.new_rows.get(ws.work.subject)):
         return
     try:
         with busy("Scoring…"):

@@ -8,7 +8,7 @@ from app.captions import headline
 from app.state.data import column_features
 from app.state.formats import from_file, to_file
 from app.state.scene import Scene
-from app.state.shelf import MAX_PAINTINGS
+from app.state.shelf import MAX_OFFERED
 from app.state.sources import Upload
 from tests.app.acting import do, opened, paint
 from uqcore.data.features import Feature
@@ -59,9 +59,12 @@ def test_choices_stay_when_the_file_is_read_differently(survey, option):
 def test_a_choice_goes_with_its_column(survey):
     reread(survey, kinds={"age": "category"})
     assert list(survey.analysis.data.X) == ["age", "floor"]
+    before = survey.scene
     reread(survey, header=False)
     data = survey.scene.data
     assert (data.target, data.task, data.features, data.reading.kinds) == (None, None, None, ())
+    survey.bring_back(survey.earlier_work[0])
+    assert survey.scene == before
 
 
 def test_a_new_target_takes_its_own_task_and_leaves_switches_off(survey):
@@ -116,7 +119,7 @@ def test_erasures_do_not_move_to_other_rows(change, stays):
     data = ws.analysis.data
     gone = data.table.y.drop(data.rows.y.index, errors="ignore")
     assert (set(gone), len(ws.scene.data.painted)) == ({"C"} if stays else set(), 1)
-    assert [work.scene for work in ws.paintings] == ([] if stays else [before])
+    assert [work.scene for work in ws.earlier_work] == ([] if stays else [before])
     do(ws, {"op": "undo"})
     assert ws.scene.data.erased == (tuple(erased) if stays else ())
 
@@ -158,9 +161,32 @@ def test_a_replaced_painting_can_be_brought_back(replacing):
     painting = ws.scene
     replacing(ws)
     assert not ws.analysis.data.is_edited
-    assert [work.title for work in ws.paintings] == ["Palmer penguins: 1 point painted"]
-    ws.bring_back(ws.paintings[0])
-    assert (ws.scene, ws.paintings) == (painting, [])
+    (offered,) = ws.earlier_work
+    assert offered.title.startswith("Palmer penguins: 1 point painted")
+    ws.bring_back(ws.earlier_work[0])
+    assert ws.scene == painting
+    assert not any(work.is_painting for work in ws.earlier_work)
+
+
+def test_a_painting_comes_back_without_the_model_and_the_rules_of_its_time():
+    ws = opened("penguins")
+    do(ws, paint(40, 1), {"op": "zoom", "window": [30, 50, 0, 2]})
+    painting, later = ws.scene, {"model": "forest", "rule": "costs", "stretch": True}
+    ws.change(target="sex", **later)
+    ws.bring_back(ws.earlier_work[0])
+    assert ws.scene == painting.but(**later)
+
+
+def test_settings_that_lessons_displace_come_back_whole(survey):
+    survey.change(model="forest", rule="costs", error_cost=25.0)
+    own = survey.scene
+    for lesson in (Scene.of("gaussians", members=4), Scene.of("moons", rows=20)):
+        survey.open(lesson)
+    survey.choose("upload")
+    (offered,) = survey.earlier_work
+    assert offered.title == "survey.csv: Forest and all settings"
+    survey.bring_back(offered)
+    assert survey.scene == own
 
 
 def test_an_earlier_upload_is_kept_only_for_its_painting(survey):
@@ -170,16 +196,16 @@ def test_an_earlier_upload_is_kept_only_for_its_painting(survey):
     survey.load(other)
     survey.load(third)
     assert list(survey.uploads.values()) == [SURVEY, third]
-    survey.bring_back(survey.paintings[0])
+    survey.bring_back(survey.earlier_work[0])
     assert (survey.scene, list(survey.uploads.values())) == (painting, [SURVEY])
 
 
 def test_the_shelf_keeps_the_latest_paintings():
     ws = opened("moons", rows=10)
-    for seed in range(MAX_PAINTINGS + 3):
+    for seed in range(MAX_OFFERED + 3):
         do(ws, paint(seed / 10, 0))
         ws.open(Scene.of("moons", rows=10, seed=seed + 1))
-    assert [work.scene.data.seed for work in ws.paintings] == [*range(MAX_PAINTINGS + 2, 2, -1)]
+    assert [work.scene.data.seed for work in ws.earlier_work] == [*range(MAX_OFFERED + 2, 2, -1)]
 
 
 @pytest.mark.parametrize("table_first", [True, False])

@@ -91,7 +91,7 @@ def test_a_backup_restores_the_scene_and_the_shelved_paintings():
     do(visit.workspace, paint(0, 0))
     ws = restored(visit)
     assert ws.scene == visit.workspace.scene
-    assert [work.scene for work in ws.paintings] == [shelved]
+    assert [work.scene for work in ws.earlier_work] == [shelved]
 
 
 def test_a_backup_holds_no_table_and_waits_for_it():

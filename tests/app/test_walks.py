@@ -158,7 +158,7 @@ def test_an_unexpected_error_leaves_the_sidebar_and_a_way_back(monkeypatch, page
     assert not failures(app)
     expected = {"Undo the last change": working, "Start afresh": Scene()}
     assert ws.scene == expected.get(way_back, working.but(model="parzen"))
-    assert working.canvas in [work.scene.canvas for work in (ws.work, *ws.paintings)]
+    assert working.canvas in [work.scene.canvas for work in (ws.work, *ws.earlier_work)]
 
 
 def test_markdown_is_disarmed():

@@ -57,7 +57,8 @@ class Visitor:
     async def arrive(self):
         await self.rerun()
         self.ids["greeting"] = f"$$STREAMLIT_INTERNAL_KEY_{self.ids['page']}__events"
-        hello = {"token": self.token, "earlier": [], "carriesOn": False, "query": "", "backup": []}
+        hello = {"token": self.token, "earlier": [], "query": "", "backup": []}
+        hello |= {"carriesOn": False, "wasOpen": False}
         event = [{"event": "hello", "value": hello}]
         await self.rerun("greeting", json_trigger_value=json.dumps(event))
 

@@ -69,7 +69,7 @@ def test_the_largest_painting_survives_a_reload_and_a_lesson(visit):
     press(page, "Open in Explore")
     assert "single member" in page.locator(".uq-headline").inner_text()
     reload(page)
-    page.get_by_role("button", name="Bring back a painting").click()
+    page.get_by_role("button", name="Bring back earlier work").click()
     page.get_by_role("menuitem", name="3,000 points painted").click()
     drawn(page)
     assert (points(page), scene_of(page)) == (300 + MAX_PAINTED, scene)

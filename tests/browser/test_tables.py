@@ -35,7 +35,9 @@ def test_an_upload_gives_maps_and_a_bad_one_keeps_them(visit):
     assert legend(page) == ["Adelie", "Chinstrap", "Gentoo"]
     assert "bill" not in page.url
     upload(page, "photo.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
-    assert page.get_by_test_id("stAlert").is_visible()
+    assert "photo.csv" in page.get_by_test_id("stAlert").inner_text()
+    press(page, "Dismiss")
+    assert not page.get_by_test_id("stAlert").count()
     assert legend(page) == ["Adelie", "Chinstrap", "Gentoo"]
     choose(page, "Target", "sex")
     assert legend(page) == ["female", "male"]

@@ -41,6 +41,9 @@ def test_the_way_into_the_lessons_and_back_out(visit):
     assert not page.get_by_test_id("stSidebar").is_visible()
     choose(page, "Lesson", "More data")
     press(page, "Add the rows")
+    takeaway = page.inner_text(".st-key-takeaway")
+    reload(page)
+    assert page.inner_text(".st-key-takeaway") == takeaway
     press(page, "Open in Explore")
     assert page.locator(".uq-board").get_attribute("data-points") == "2000"
     assert page.get_by_test_id("stSidebar").is_visible()

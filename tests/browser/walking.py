@@ -65,7 +65,7 @@ class Walker:
             self.use_a_control: 0 if learning else 14,
             self.open_a_menu: 0 if learning else 4,
             self.upload_a_table: 0 if learning else 1.5,
-            self.bring_back: 2 * page.get_by_role("button", name="Bring back a painting").count(),
+            self.bring_back: 2 * page.get_by_role("button", name="Bring back earlier work").count(),
             self.use_a_brush: 6 * (self.path == "" and bool(board)),
             self.inspect: 1.5 * bool(board),
             self.zoom: 1 * bool(board),
@@ -156,6 +156,8 @@ class Walker:
 
     def _buttongroup(self, name, box, shown):
         buttons = box.locator("button[data-variant]:not([aria-checked=true])").all()
+        if not buttons:
+            return False
         button = self.rng.choice(buttons)
         title = button.text_content().replace("\u2060", "")
         button.click()
@@ -181,7 +183,7 @@ class Walker:
         return "source"
 
     def bring_back(self):
-        self.page.get_by_role("button", name="Bring back a painting").click()
+        self.page.get_by_role("button", name="Bring back earlier work").click()
         self.page.get_by_role("menuitem").first.wait_for()
         self.rng.choice(self.page.get_by_role("menuitem").all()).click()
         drawn(self.page)
