@@ -11,3 +11,8 @@ package = Path(__file__).resolve().parent
 if str(package.parent) not in sys.path:
     sys.path.insert(0, str(package.parent))
 app = st.App(**import_module(f"{package.name}.ui.server").parts())
+if st.get_option("browser.gatherUsageStats"):
+    sys.exit(
+        "The settings in .streamlit/config.toml, which keep the app private, are not in force. "
+        "Start it with uq-explorer, or from the folder that holds .streamlit."
+    )

@@ -31,7 +31,6 @@ Opening = Callable[[], tuple[Upload, str | None]]
 
 
 class Download(NamedTuple):
-    token: str
     name: str
     content: bytes
 
@@ -44,8 +43,8 @@ class Visit:
     bookmark: Bookmark
     #: For each client in the browser, the number of its last edit that was applied.
     done: dict[str, int] = field(default_factory=dict)
-    #: A file that the browser has yet to fetch.
-    download: Download | None = None
+    #: The files that the browser has yet to fetch, by a random token each.
+    downloads: dict[str, Download] = field(default_factory=dict)
     _lock: Lock = field(default_factory=Lock)
 
     @staticmethod
@@ -93,24 +92,24 @@ class Visit:
         if not works:
             return False
         ws, (current, *others) = self.workspace, works
-        if current.table and opening and (given := opening()[0]).fingerprint == current.table:
-            ws.open(current.scene, given)
-        elif current.table:
+        if current.table:  # its settings show meanwhile, if the table has to be uploaded again
             ws.open(current.scene.on(Scene().data.source))
-            ws.open(current.scene, current.table)
-        else:
-            ws.open(current.scene)
+        ws.open(current.scene, current.table)
+        with suppress(InputError):
+            if ws.awaited and opening and (given := opening()[0]).fingerprint == current.table:
+                ws.load(given)
         ws.shelf = tuple(others)
         return True
 
     def follow(self, link: Mapping[str, str], opening: Opening | None) -> None:
         """Open the scene of an address, or else the file that the command line named."""
-        ws = self.workspace
         try:
-            scene = from_link(link)
+            self._follow(link, opening)
         except InputError as error:
-            ws.problem = str(error)
-            return
+            self.workspace.problem = str(error)
+
+    def _follow(self, link: Mapping[str, str], opening: Opening | None) -> None:
+        ws, scene = self.workspace, from_link(link)
         if opening and not link.keys() & {"v", "source"}:
             scene = scene.on(UPLOAD)
         if scene.data.source == UPLOAD:
@@ -173,8 +172,7 @@ class Visits:
 
     def take_download(self, token: str) -> Download | None:
         for presence in self._by_token.copy().values():
-            if (download := presence.visit.download) and download.token == token:
-                presence.visit.download = None
+            if download := presence.visit.downloads.pop(token, None):
                 return download
         return None
 

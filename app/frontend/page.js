@@ -13,6 +13,8 @@ const BUTTONS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageU
 
 /** For each drawing, the checksum of what it has finished drawing. @type {Map<object, number>} */
 export const drawn = new Map();
+/** @type {Set<string>} */
+const fetched = new Set();
 /** @type {PageData | undefined} */
 let latest;
 
@@ -35,8 +37,9 @@ export function updatePage(data, component) {
     return announce();
   }
   remember(data);
-  if (data.download && data.download !== before?.download) {
-    const link = Object.assign(element("a", "", document.body), { href: data.download, download: "" });
+  for (const href of data.downloads.filter((href) => !fetched.has(href))) {
+    fetched.add(href);
+    const link = Object.assign(element("a", "", document.body), { href, download: "" });
     link.click();
     link.remove();
   }

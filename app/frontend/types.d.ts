@@ -73,7 +73,7 @@ interface PageData {
   done: Done;
   query: string;
   backup: Json[];
-  download: string | null;
+  downloads: string[];
   teaching: boolean;
 }
 

@@ -1,8 +1,9 @@
-"""What each gesture on a map does to a scene. Pure, so that it is tested without a browser."""
+"""What each gesture on a map does to a scene."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,14 @@ from uqcore import InputError
 from uqcore.data.editing import point
 
 from .analysis import Analysis
+from .changes import same_rows, same_target
 from .scene import MAX_PAINTED, Scene
 from .shelf import Work
 
 Edit = dict[str, Any]
 _UNDO_STEPS = 100
+#: Edits can be on their way while what is on screen changes this many times.
+_RECENT_FRAMES = 4
 
 
 def can_paint(analysis: Analysis) -> bool:
@@ -22,7 +26,7 @@ def can_paint(analysis: Analysis) -> bool:
     return bool(analysis.data.classes) or len(analysis.maps.plane.axes) == 1
 
 
-def frame_name(analysis: Analysis) -> str:
+def _frame_name(analysis: Analysis) -> str:
     """A name for the rows and the plane that an edit refers to, the same in every process."""
     with analysis.inputs.recorded() as reads:
         _ = analysis.data.unedited, analysis.data.features and analysis.maps.plane
@@ -31,7 +35,52 @@ def frame_name(analysis: Analysis) -> str:
     return sha256(described.encode()).hexdigest()[:12]
 
 
-def after_edit(work: Work, edit: Edit, seen: Analysis) -> Work:
+class Outcome(NamedTuple):
+    work: Work
+    #: None where no edit selected any.
+    selected: Sequence[int] | None
+    problem: str | None
+
+
+@dataclass
+class Gestures:
+    """The stroke that is under way, and what was on screen when the latest edits were made."""
+
+    mid_stroke: bool = False
+    #: Whether that stroke has gone on past its first point, as a click does not.
+    dragging: bool = False
+    #: How many gestures there have been. A whole stroke is one.
+    count: int = 0
+    _frames: dict[str, Analysis] = field(default_factory=dict)
+
+    def frame(self, shown: Analysis) -> str:
+        """A name for what is on screen. Edits carry it, in case that changes meanwhile."""
+        name = _frame_name(shown)
+        others = [item for item in self._frames.items() if item[0] != name]
+        self._frames = dict([*others, (name, shown)][-_RECENT_FRAMES:])
+        return name
+
+    def apply(self, edits: Sequence[Edit], work: Work, now: Analysis) -> Outcome:
+        """An edit that no longer fits the data on screen is left out."""
+        self.frame(now)
+        selected, problem = None, None
+        for edit in edits:
+            seen = self._frames.get(edit["frame"])
+            if not seen or not (same_rows if "rows" in edit else same_target)(seen, now):
+                continue
+            self.count += bool(edit.get("opens")) or not self.mid_stroke
+            self.mid_stroke = edit["op"] in ("paint", "erase")
+            if edit["op"] == "select":
+                selected = edit["rows"]
+            try:
+                work = _after_edit(work, edit, seen)
+            except InputError as error:
+                problem = str(error)
+        self.dragging = self.mid_stroke and not all(edit.get("opens") for edit in edits)
+        return Outcome(work, selected, problem)
+
+
+def _after_edit(work: Work, edit: Edit, seen: Analysis) -> Work:
     """The work after an edit that was made while looking at ``seen``."""
     scene, undo = work.scene, work.undo
     if edit["op"] == "undo":

@@ -21,14 +21,12 @@ from .changes import (
     same_target,
     with_existing_columns,
 )
-from .gestures import Edit, after_edit, frame_name
+from .gestures import Edit, Gestures
 from .scene import PLACES, TABLE_KEYS, Scene
 from .shelf import Shelf, Work, exchanged
 from .sources import BUILT_IN, UPLOAD, Fingerprint, Upload
 from .trend import Means, Trend
 
-#: Edits can be on their way while the plane changes this many times.
-_RECENT_FRAMES = 4
 _UNEXPECTED = "That change met an unexpected error, so it was not made. Your work is as it was."
 
 
@@ -43,7 +41,7 @@ class Selection(NamedTuple):
 class Workspace:
     """A change that cannot be shown is refused with a ``problem``, and the work on screen stays.
 
-    No attribute is changed in place, but for the cache, so that a shallow copy is a copy.
+    But for the cache and the gestures, no attribute is changed in place, so copies are cheap.
     """
 
     def __init__(self, shared: Cache | None = None) -> None:
@@ -59,16 +57,13 @@ class Workspace:
         #: The latest file of rows to score, by the subject of the work that it is for.
         self.new_rows: dict[str, Upload] = {}
         self.selection = Selection()
-        self.mid_stroke = False
-        #: Whether that stroke has gone on past its first point, as a click does not.
-        self.dragging = False
+        self.gestures = Gestures()
         #: Whether the labelling is being played turn by turn.
         self.playing = False
         self.cache = Cache(shared)
         #: The scene as it was last opened. Until it is changed, it is nobody's own work.
         self._opened = self.scene
         self._trend, self._changes = Trend(), 0
-        self._frames: dict[str, Analysis] = {}
         self._lock = RLock()  # Streamlit starts a rerun before the last one has stopped
 
     @property
@@ -113,6 +108,7 @@ class Workspace:
     def change(self, **changes: Any) -> None:
         """Change some settings, on the same data."""
         with self._attempt():
+            self.refused = None
             self._show(self._changed(self.work, changes))
 
     def choose(self, source: str) -> None:
@@ -186,53 +182,35 @@ class Workspace:
         """Note the means that are being drawn, and give those before the latest change."""
         data, model = analysis.data, analysis.model
         basis = self.work.subject, data.target, data.task, model.measure
-        self._trend = self._trend.after(basis, self._changes, model.means if len(data.X) else None)
+        change = self._changes + self.gestures.count
+        self._trend = self._trend.after(basis, change, model.means if len(data.X) else None)
         return self._trend.before
 
     def forget_means(self) -> None:
         self._trend = Trend()
 
     def frame(self) -> str:
-        """A name for what is on screen. Edits carry it, in case that changes meanwhile."""
         with self._lock:
-            analysis = self.analysis
-            name = frame_name(analysis)
-            others = [item for item in self._frames.items() if item[0] != name]
-            self._frames = dict([*others, (name, analysis)][-_RECENT_FRAMES:])
-            return name
+            return self.gestures.frame(self.analysis)
 
     def receive(self, edits: Sequence[Edit]) -> None:
-        """Apply gestures. One that no longer fits the data on screen is left out."""
         with self._attempt():
-            self.frame()
-            now, work, problem = self.analysis, self.work, None
-            for edit in edits:
-                seen = self._frames.get(edit["frame"])
-                if not seen or not (same_rows if "rows" in edit else same_target)(seen, now):
-                    continue
-                if edit["op"] == "select":
-                    self.select(edit["rows"])
-                    continue
-                self._changes += bool(edit.get("opens")) or not self.mid_stroke
-                self.mid_stroke = edit["op"] in ("paint", "erase")
-                try:
-                    work = after_edit(work, edit, seen)
-                except InputError as error:
-                    problem = str(error)
-            _ = self._analysis(work).data.X
-            self.dragging = self.mid_stroke and not all(edit.get("opens") for edit in edits)
-            if work.scene != self.scene:
-                self.previous = self.work
+            work, selected, problem = self.gestures.apply(edits, self.work, self.analysis)
+            _ = self._analysis(work).data.X  # fails here if a point does not fit the data
             if len(work.scene.data.painted) < len(self.scene.data.painted):
                 # Their numbers will go to the next points that are painted.
                 self.select([row for row in self.selection.rows if row >= 0])
-            self.work, self.problem = work, problem
+            if selected is not None:
+                self.select(selected)
+            if work.scene != self.scene:
+                self.previous = self.work
+            self.work, self.problem, self.refused = work, problem, None
 
     def copy(self) -> "Workspace":
         with self._lock:
             twin = copy(self)
-        twin.cache, twin._lock, twin._frames = self.cache.copy(), RLock(), {}
-        twin.mid_stroke = twin.dragging = twin.playing = False
+        twin.cache, twin._lock = self.cache.copy(), RLock()
+        twin.gestures, twin.playing = Gestures(), False
         twin.forget_means()
         return twin
 
@@ -288,7 +266,7 @@ class Workspace:
         self.shelf = exchanged(self.shelf, replace(self.work, is_displaced=displacing), work)
         self.previous, self.work = self.work, work
         self.problem = self.refused = None
-        self.mid_stroke = self.dragging = self.playing = False
+        self.gestures.mid_stroke = self.gestures.dragging = self.playing = False
         self._changes += 1
         if upload:
             self._keep(upload)
@@ -302,6 +280,6 @@ class Workspace:
             key: new for key, new in self.new_rows.items() if key in (*BUILT_IN, *self.uploads)
         }
         self.cache.discard(lambda reads: reads.get("upload") not in (None, upload))
-        self._frames = {}
+        self.gestures = Gestures(count=self.gestures.count)  # its frames hold the old table
         if self.awaited and self.awaited.subject == digest:
             self.awaited = None

@@ -86,7 +86,7 @@ def finish(here: Visit, teaching: bool, unfinished: bool) -> None:
         "done": here.done,
         "query": f"?{urlencode(link)}" if link else "",
         "backup": here.backup(),
-        "download": here.download and f"download/{here.download.token}",
+        "downloads": [f"download/{token}" for token in list(here.downloads)],
         "teaching": teaching,
     }
     show_page(state)

@@ -36,7 +36,7 @@ def download(label: str, name: str, content: Callable[[], bytes], **more: Any) -
     if name in wanted:
         try:
             with busy("Writing the file…"):
-                visit().download = Download(token_hex(16), name, content())
+                visit().downloads[token_hex(16)] = Download(name, content())
                 wanted.discard(name)
         except Exception:
             wanted.discard(name)

@@ -69,6 +69,13 @@ def _offer_ways_back(ws: Workspace, part: str) -> None:
             st.button("Start afresh", key=f"afresh_{part}", on_click=ws.start_afresh)
 
 
+def last_resort(_: Exception) -> bool:
+    """For an error outside any page, such as in a widget's callback. Streamlit has logged it."""
+    st.error("The app met an unexpected error. Your data and settings are as they were.")
+    st.button("Back to the page")
+    return True
+
+
 def say(sentence: str, *notes: str) -> None:
     """A finding, then its small print."""
     with st.container(gap=None):

@@ -31,6 +31,7 @@ from uqcore import SamplingWarning
 from ..frontend import assets
 from ..visits import SWEEP, Opening, Visits
 from . import shell
+from .messages import last_resort
 from .streamlit_internals import close_session, is_connected
 
 _EVERYWHERE = (None, "0.0.0.0", "::")
@@ -46,6 +47,7 @@ def parts(opening: Opening | None = None) -> dict[str, Any]:
             Route("/{prefix:path}download/{token}", partial(_download, visits)),
         ],
         "middleware": [Middleware(_refusing_foreign_pages)],
+        "on_script_error": last_resort,
         "lifespan": partial(_lifespan, visits),
     }
 
@@ -92,11 +94,6 @@ def _refusing_foreign_pages(app: ASGIApp) -> ASGIApp:
 
 @asynccontextmanager
 async def _lifespan(visits: Visits, _: st.App) -> AsyncIterator[None]:
-    if st.get_option("browser.gatherUsageStats"):
-        raise SystemExit(
-            "The settings in .streamlit/config.toml, which keep the app private, are not in force. "
-            "Start it with uq-explorer, or from the folder that holds .streamlit."
-        )
     # Or an upload of more than 1 MB would pass through a temporary file.
     MultiPartParser.spool_max_size = 2 * st.get_option("server.maxUploadSize") * 2**20
     warnings.simplefilter("ignore", SamplingWarning)  # the pages say so

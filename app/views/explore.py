@@ -50,17 +50,17 @@ def page() -> None:
 @st.fragment
 def _live(ws: Workspace) -> None:
     """During a stroke only this reruns. The rest of the page catches up when it ends."""
-    if is_drawn("maps") and not ws.mid_stroke:
+    if is_drawn("maps") and not ws.gestures.mid_stroke:
         st.rerun()  # Streamlit has merged the stroke's end into the request before it
     with explained(ws, "maps"):
         live_maps(ws, "maps", editable=True, eager=True, inspects=True, selects=True)
-    if ws.mid_stroke:
+    if ws.gestures.mid_stroke:
         flush(_FLUSH)
 
 
 def live_maps(ws: Workspace, key: str, editable: bool, **options: Any) -> None:
-    analysis = ws.analysis.but(draft=ws.dragging)
-    with nullcontext() if ws.mid_stroke else busy():
+    analysis = ws.analysis.but(draft=ws.gestures.dragging)
+    with nullcontext() if ws.gestures.mid_stroke else busy():
         board = main_board(analysis, ws.means_before(analysis), ringed=ws.selection.rows, **options)
     show_board(ws, board, key, editable)
 
@@ -117,7 +117,7 @@ def axes(ws: Workspace) -> None:
             one_of(st.selectbox, label, f"axis_{side}", names, shown, act, disabled=not maps.axes)
         titles: dict[str | int, str] = {"typical": "Follow the data", "middle": "Stay at medians"}
         for row in (maps.held_row, *ws.selection.rows[-1:]):
-            if row is not None and row >= 0:
+            if row is not None and row in ws.analysis.data.unedited.X.index:
                 titles[row] = f"Stay at row {row + 1}"
         about = "Click a row on a map, and this offers to hold them at that row's values."
         choice(ws, st.selectbox, "The other features", "hold", titles, help=about)

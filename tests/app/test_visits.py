@@ -11,6 +11,7 @@ from app.state.sources import SAMPLES, Upload
 from app.ui.server import is_foreign
 from app.visits import Download, Visit, Visits
 from tests.app.acting import do, paint
+from uqcore.data.reading import content_of
 
 
 def iris():
@@ -115,10 +116,16 @@ def test_a_link_without_room_for_the_painting_says_so_to_others():
     assert (visit.workspace.scene, visit.workspace.problem) == (scene, None)
 
 
+def test_a_file_of_the_command_line_that_has_gone_is_explained(tmp_path):
+    visit = Visit.new()
+    visit.follow({}, lambda: (Upload("gone.csv", content_of(tmp_path / "gone.csv")), None))
+    assert "gone.csv" in visit.workspace.problem
+
+
 def test_a_download_is_fetched_once_and_by_its_token_alone():
     visits, visit = Visits(), Visit.new()
     visits.add("tab", visit, "session", now=0)
-    visit.download = download = Download("secret", "rows.csv", b"1")
+    visit.downloads["secret"] = download = Download("rows.csv", b"1")
     assert [visits.take_download(t) for t in ("tab", "secret", "secret")] == [None, download, None]
 
 

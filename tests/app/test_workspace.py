@@ -166,13 +166,13 @@ def test_twelve_classes_agree_in_regions_points_and_legend():
 def test_a_drag_is_drawn_in_draft_and_a_click_is_not():
     ws = opened()
     do(ws, paint(37, 1))
-    assert not ws.dragging
+    assert not ws.gestures.dragging
     do(ws, paint(37, 2, False))
-    assert ws.dragging
+    assert ws.gestures.dragging
     draft = ws.analysis.but(draft=True)
     assert draft.maps.values.total.shape == (100, 100)
     do(ws, {"op": "lift"})
-    assert not ws.dragging
+    assert not ws.gestures.dragging
     assert ws.analysis.model.fitted is draft.model.fitted
     blocks = ws.analysis.maps.values.total.reshape(100, 2, 100, 2).mean(axis=(1, 3))
     assert np.abs(blocks - draft.maps.values.total).mean() < 0.002
