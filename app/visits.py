@@ -58,6 +58,12 @@ class Visit:
     def copy(self) -> "Visit":
         return Visit(self.workspace.copy(), self.bookmark.copy(), self.done)
 
+    def close(self) -> None:
+        """Forget everything. Streamlit holds on to its last session, and so to this visit."""
+        self.downloads.clear()
+        for workspace in self.workspaces.values():
+            workspace.close()
+
     def receive(self, message: Mapping[str, Any] | None) -> None:
         """Apply a page's new edits. A message may come any number of times."""
         if not message:
@@ -190,6 +196,7 @@ class Visits:
                 presence.seen, presence.superseded = now, False
             elif presence.superseded or now - presence.seen > kept:
                 del self._by_token[token]
+                presence.visit.close()
                 close(presence.session)
                 freed = True
             elif now - presence.seen > SWEEP:

@@ -214,6 +214,10 @@ class Workspace:
         twin.forget_means()
         return twin
 
+    def close(self) -> None:
+        self.cache.clear()
+        vars(self).update(vars(Workspace()))
+
     @contextmanager
     def _attempt(self) -> Iterator[None]:
         with self._lock:

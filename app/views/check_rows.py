@@ -94,6 +94,7 @@ def _table(ws: Workspace, scores: pd.DataFrame) -> None:
     shown = shown[list(dict.fromkeys([target, *top.columns[:4], *shown.columns]))]
     numbers = [row + 1 if row >= 0 else None for row in top.index]
     shown.index = pd.Index(numbers, "Int64", name="row")
+    listed_rows = top.index.tolist()
     marked = top.index.isin(selection.rows).nonzero()[0].tolist()
     digits = st.column_config.NumberColumn(format="%.3f" if data.classes else "%.4g")
     control(
@@ -110,8 +111,8 @@ def _table(ws: Workspace, scores: pd.DataFrame) -> None:
         ),
         "row_table",
         marked,
-        lambda places: ws.select(top.index[places], in_table=True),
-        top.index.tolist(),
+        lambda places: ws.select([listed_rows[place] for place in places], in_table=True),
+        listed_rows,
         lambda state: sorted(state["selection"]["rows"]),
     )
     if len(top) < len(scores):

@@ -1,5 +1,6 @@
 import io
-from urllib.request import urlopen
+import sys
+import time
 
 import pandas as pd
 
@@ -163,14 +164,45 @@ def test_a_guess_that_changes_its_label_breaks_nothing(visit):
     assert "63 rows and 3 columns" in page.get_by_test_id("stMain").inner_text()
 
 
-def test_streamlit_keeps_no_copy_of_an_upload(visit, address):
-    def held():
-        with urlopen(f"{address}_stcore/metrics") as metrics:
-            return b"UploadedFileManager" in metrics.read()
+#: Serves the app, sweeps often, and tells how many of users' tables are still in memory.
+WATCHED = """
+import gc, sys, threading, time
+import app.visits
+app.visits.SWEEP = 0.2
+from app.cli import main
 
-    page = visit("share")
-    upload(page, "a.csv", table(["ant", "bee"]))
-    assert not held()
+def watch(log):
+    while not gc.get_freeze_count():  # until the server has started
+        time.sleep(0.3)
+    while True:
+        gc.collect()
+        kinds = ("Upload", "UploadedFileRec", "UploadedFile", "Reading")
+        count = sum(type(thing).__name__ in kinds for thing in gc.get_objects())
+        print(count, file=log, flush=True)
+        time.sleep(0.3)
+
+threading.Thread(target=watch, args=[open(sys.argv[1], "w")], daemon=True).start()
+main(sys.argv[2:])
+"""
+
+
+def test_no_table_stays_in_memory_once_its_visitor_has_left(visit, tmp_path):
+    log = tmp_path / "counts.txt"
+
+    def held(expected):
+        start, deadline = len(log.read_text().split()), time.monotonic() + 60
+        while expected not in log.read_text().split()[start:] and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return expected in log.read_text().split()[start:]
+
+    command = [sys.executable, "-c", WATCHED, str(log), "--no-browser"]
+    with serving(command, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="3") as (url, _):
+        page = visit(f"{url}?model=linear")
+        for labels in ("ab", "cd", "ef"):
+            upload(page, "a.csv", table(labels))
+        assert held("2"), "only the latest upload and its reading"
+        page.close()
+        assert held("0")
 
 
 def test_the_command_opens_a_file(visit):
