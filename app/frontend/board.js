@@ -43,6 +43,7 @@ export class Board {
     this.caption = element("p", "uq-caption", this.node);
     this.headline.ariaLive = "polite";
     this.observer = new ResizeObserver(() => {
+      if (!this.node.isConnected) return;
       for (const panel of this.panels) panel.measure();
       this.layOut();
     });

@@ -5,22 +5,28 @@ import { Chart } from "./chart.js";
 import { announce, drawn, updatePage } from "./page.js";
 import { unpack, wordAt } from "./transport.js";
 
-/** @type {WeakMap<Element, Board | Chart>} */
-const drawings = new WeakMap();
+/** @type {WeakMap<Element, {drawing: Board | Chart}>} */
+const mounts = new WeakMap();
 
+// Streamlit calls after a delay, so the element may be gone. And where a newer call has overtaken
+// this one, it runs this one's clean-up at once, which must leave the newer one's drawing alone.
 /** @param {typeof Board | typeof Chart} Drawing */
 const mounting = (Drawing) => (/** @type {Component} */ { parentElement, data, setStateValue }) => {
+  if (!parentElement.isConnected) return;
   const content = unpack(data);
-  const drawing = drawings.get(parentElement) ?? new Drawing(parentElement, content);
-  drawings.set(parentElement, drawing);
+  const drawing = mounts.get(parentElement)?.drawing ?? new Drawing(parentElement, content);
+  const mount = { drawing };
+  const isLatest = () => mounts.get(parentElement) === mount;
+  mounts.set(parentElement, mount);
   drawing.update(content, (message) => setStateValue("edits", message)).then(() => {
-    if (drawings.get(parentElement) === drawing) drawn.set(drawing, wordAt(data, data.length - 4));
+    if (isLatest()) drawn.set(drawing, wordAt(data, data.length - 4));
     announce();
   });
   return () => {
+    if (!isLatest()) return;
     drawing.close();
     drawing.node.remove();
-    drawings.delete(parentElement);
+    mounts.delete(parentElement);
     drawn.delete(drawing);
   };
 };

@@ -2,8 +2,11 @@
 
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 
+from app import plot
+from app.frontend import assets, transport
 from app.state.formats import to_file
 from app.state.scene import MAX_PAINTED, Scene
 from tests.browser.driving import (
@@ -100,3 +103,24 @@ def test_inspecting_a_row_changes_no_map_and_matches_the_read_out(visit):
     assert (page.locator(".uq-caption").inner_text(), means(page)) == before
     choose(page, "The other features", f"Stay at row {int(row) + 1}")
     assert f"Held at row {int(row) + 1}:" in page.locator(".uq-caption").inner_text()
+
+
+def test_a_drawing_outlasts_streamlit_s_late_and_overtaken_calls(visit):
+    page = visit()
+    chart = transport.chart(plot.members(np.array([[0.2, 0.8]]), "AB"))
+    found = page.evaluate(
+        """async ([address, bytes]) => {
+          const { chart } = await import(`./${address}/streamlit.js`);
+          const parentElement = document.createElement("div");
+          const call = () => chart({ parentElement, data: Uint8Array.from(bytes) });
+          const counts = [(call(), parentElement.children.length)];
+          document.querySelector(".uq-board").append(parentElement);
+          for (const cleanUp of [call(), call()]) {
+            cleanUp();
+            counts.push(parentElement.children.length);
+          }
+          return counts;
+        }""",
+        [assets.address(), list(transport.pack(chart) + bytes(4))],
+    )
+    assert found == [0, 1, 0]
