@@ -67,13 +67,12 @@ def show_chart(figure: Figure, key: str, selects: Workspace | None = None) -> No
     _draw("chart", key, transport.chart(figure) | (_return_address(selects) if selects else {}))
 
 
-def is_drawn(key: str) -> bool:
-    """Whether the last full run drew it already, so that this run is a fragment's."""
-    return key in st.session_state["drawings"]
+def is_fragment_run() -> bool:
+    return not st.session_state["in_full_run"]
 
 
 def begin() -> None:
-    st.session_state["drawings"] = {}
+    st.session_state.update(drawings={}, in_full_run=True)
 
 
 def finish(here: Visit, teaching: bool, unfinished: bool) -> None:
@@ -90,6 +89,7 @@ def finish(here: Visit, teaching: bool, unfinished: bool) -> None:
         "teaching": teaching,
     }
     show_page(state)
+    st.session_state["in_full_run"] = False
 
 
 def show_page(state: dict[str, Any]) -> None:

@@ -13,7 +13,7 @@ from ..boards.uncertainty_maps import main_board
 from ..state.sources import BUILT_IN
 from ..state.workspace import Workspace
 from ..ui.controls import choice, one_of, setting, tabs
-from ..ui.drawings import is_drawn, show_board
+from ..ui.drawings import is_fragment_run, show_board
 from ..ui.messages import explained, is_ready, literal, show_problem
 from ..ui.progress import busy, flush
 from ..ui.session import page_named, workspace
@@ -50,8 +50,8 @@ def page() -> None:
 @st.fragment
 def _live(ws: Workspace) -> None:
     """During a stroke only this reruns. The rest of the page catches up when it ends."""
-    if is_drawn("maps") and not ws.gestures.mid_stroke:
-        st.rerun()  # Streamlit has merged the stroke's end into the request before it
+    if is_fragment_run() and not ws.gestures.mid_stroke:
+        st.rerun()  # a button in here was pressed, or a stroke's end came with its last point
     with explained(ws, "maps"):
         live_maps(ws, "maps", editable=True, eager=True, inspects=True, selects=True)
     if ws.gestures.mid_stroke:

@@ -1,5 +1,6 @@
 """The second time: menus reopened, a reload, Back, a lesson in between."""
 
+import sys
 from urllib.parse import urlencode
 
 import numpy as np
@@ -17,6 +18,7 @@ from tests.browser.driving import (
     points,
     press,
     reload,
+    serving,
     spot,
     stroke,
     tool,
@@ -124,3 +126,15 @@ def test_a_drawing_outlasts_streamlit_s_late_and_overtaken_calls(visit):
         [assets.address(), list(transport.pack(chart) + bytes(4))],
     )
     assert found == [0, 1, 0]
+
+
+def test_after_an_error_in_the_maps_the_whole_page_goes_back(visit):
+    broken = "from uqcore import MODELS; MODELS['parzen'].classifier._fit = None; "
+    command = [sys.executable, "-c", f"{broken}from app.cli import main; main()", "--no-browser"]
+    with serving(command) as (url, _):
+        page = visit(f"{url}?source=moons&model=linear")
+        choose(page, "Model", "Parzen window")
+        assert "error in the app" in page.get_by_test_id("stAlert").inner_text()
+        press(page, "Undo the last change")
+        assert (controls(page)["model"], points(page)) == ("Logistic regression", 300)
+        page.close()
