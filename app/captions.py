@@ -129,7 +129,8 @@ def caption(analysis: Analysis) -> str:
         notes.append(f"Held{where}: {_some(values)}.")
     if plane.following:
         notes.append(f"At their typical values for each spot: {_some(plane.following)}.")
-    notes += plane.notes
+    if not analysis.data.world:  # a world's plane comes from its reference rows, not the user's
+        notes += plane.notes
     if derived := [feature.name for feature in analysis.data.design.derived]:
         notes.append(f"Computed at each spot: {_some(derived)}.")
     return " ".join(notes)
