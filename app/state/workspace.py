@@ -135,7 +135,8 @@ class Workspace:
                 table = self._find(Work(scene, table))
             self.refused = (scene, table) if table else None
             work = Work(scene, table.fingerprint if table else None)
-            self._show(work, table, displacing=self.scene != self._opened)
+            is_own = self.scene != self._opened or self.work.is_painting
+            self._show(work, table, displacing=is_own)
             self._opened = self.scene
             return True
         return False

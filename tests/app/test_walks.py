@@ -98,8 +98,13 @@ def turn(app, rng):
         widget.set_value(rng.randrange(len(widget.options[:most])))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("UQ_WALKS", 6))))
-def test_a_random_walk_shows_no_error_and_no_nan(seed, monkeypatch):
+LONG = [(seed, 12) for seed in range(int(os.environ.get("UQ_WALKS", 12)))]
+SHORT = [(seed, 3) for seed in range(len(PAGES))]
+STUDIES = [pytest.param(*walk, marks=pytest.mark.study) for walk in LONG]
+
+
+@pytest.mark.parametrize(("seed", "steps"), LONG if "UQ_WALKS" in os.environ else SHORT + STUDIES)
+def test_a_random_walk_shows_no_error_and_no_nan(seed, steps, monkeypatch):
     rng = random.Random(seed)
     visit = Visit.new()
     ws = visit.workspace
@@ -119,7 +124,7 @@ def test_a_random_walk_shows_no_error_and_no_nan(seed, monkeypatch):
         ws.load(Upload("awkward.csv", AWKWARD))
         assert ws.upload
     app = opened(monkeypatch, PAGES[seed % len(PAGES)], visit)
-    for _ in range(12):
+    for _ in range(steps):
         assert not failures(app), ws.scene
         texts = [
             e.value

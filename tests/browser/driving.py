@@ -152,6 +152,20 @@ def choose(page, label, option):
     drawn(page)
 
 
+def open_menu(page, name):
+    """Returns its body, once the code of all its widgets has loaded."""
+    page.get_by_role("button", name=name).click()
+    body = page.get_by_test_id("stPopoverBody")
+    page.wait_for_function(
+        """(body) => {
+          const boxes = [...body.querySelectorAll(".stElementContainer")];
+          return boxes.length && boxes.every((box) => box.querySelector("input, [data-variant]"));
+        }""",
+        arg=body.element_handle(),
+    )
+    return body
+
+
 def upload(page, name, content, area="stSidebar"):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
     uploader = page.get_by_test_id(area).get_by_test_id("stFileUploader")

@@ -15,6 +15,7 @@ from tests.browser.driving import (
     drawn,
     go,
     means,
+    open_menu,
     points,
     press,
     reload,
@@ -29,10 +30,7 @@ from uqcore.data.editing import Point
 
 
 def peek(page, menu):
-    page.get_by_role("button", name=menu).click()
-    page.get_by_test_id("stPopoverBody").locator("input, [data-variant]").first.wait_for(
-        state="attached"
-    )
+    open_menu(page, menu)
     shown = controls(page)
     page.keyboard.press("Escape")
     page.get_by_test_id("stPopoverBody").wait_for(state="detached")

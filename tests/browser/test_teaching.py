@@ -95,7 +95,7 @@ def test_moving_a_threshold_fits_nothing(visit):
 
 
 def test_playing_through_the_labelling(visit):
-    page = visit("decide?source=moons&question=label&model=linear&turn=10")
+    page = visit("decide?source=moons&question=label&model=linear&members=5&turn=10")
     press(page, "Play")
     assert page.get_by_text("after 70 labels").is_visible()
     assert page.get_by_role("button", name="Play").is_visible()
@@ -103,7 +103,7 @@ def test_playing_through_the_labelling(visit):
 
 
 def test_the_report_opens_offline(visit, tmp_path):
-    page = visit("share?source=iris")
+    page = visit("share?source=iris&model=linear")
     press(page, "Write the report")
     (tmp_path / "report.html").write_bytes(download(page, "Download the report"))
     report = visit((tmp_path / "report.html").as_uri(), wait=False, offline=True)

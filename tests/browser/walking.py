@@ -3,7 +3,18 @@
 from urllib.parse import urlsplit
 
 from app.state.sources import Upload
-from tests.browser.driving import drawn, go, press, reload, scroll_to, spot, stroke, tool, upload
+from tests.browser.driving import (
+    drawn,
+    go,
+    open_menu,
+    press,
+    reload,
+    scroll_to,
+    spot,
+    stroke,
+    tool,
+    upload,
+)
 from tests.browser.reading import controls
 
 #: For an action that opens a whole other scene.
@@ -165,10 +176,7 @@ class Walker:
 
     def open_a_menu(self):
         """It stays open until the step has been checked."""
-        self.page.get_by_role("button", name=self.rng.choice(MENUS)).click()
-        body = self.page.get_by_test_id("stPopoverBody")
-        body.locator("input, [data-variant]").first.wait_for(state="attached")
-        body.get_by_test_id("stSkeleton").first.wait_for(state="detached")
+        body = open_menu(self.page, self.rng.choice(MENUS))
         return self.use_a_control(body) if self.rng.random() < 0.6 else None
 
     def close_menus(self):
