@@ -32,7 +32,7 @@ def _component(name: str) -> Callable[..., Any]:
 def _mount(name: str, key: str, data: Any, **callbacks: Callable[[], None]) -> None:
     def receive() -> None:
         if here := st.session_state.get("visit"):
-            here.receive(st.session_state[key].get("edits"))
+            here.receive(st.session_state.get(key, {}).get("edits"))
 
     _component(name)(data=data, key=key, on_edits_change=receive, **callbacks)
 
@@ -94,6 +94,6 @@ def finish(here: Visit, teaching: bool, unfinished: bool) -> None:
 
 def show_page(state: dict[str, Any]) -> None:
     def greeted() -> None:
-        st.session_state["hello"] = st.session_state["page"]["hello"]
+        st.session_state["hello"] = st.session_state.get("page", {}).get("hello")
 
     _mount("page", "page", transport.pack(state), on_hello_change=greeted)

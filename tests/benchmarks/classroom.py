@@ -32,17 +32,19 @@ class Visitor:
     def __init__(self, socket, seed):
         self.socket, self.rng = socket, random.Random(seed)
         self.ids, self.board, self.edits, self.errors = {}, None, 0, 0
+        self.page = ""
         self.token = f"visitor {seed} at {time.monotonic()}"
 
     async def rerun(self, key=None, **value):
         """Seconds until the page is complete."""
         message, start = BackMsg(), time.perf_counter()
-        message.rerun_script.SetInParent()
+        message.rerun_script.page_script_hash = self.page
         if key:
             message.rerun_script.widget_states.widgets.add(id=self.ids[key], **value)
         await self.socket.send(message.SerializeToString())
         while True:
             answer = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 120))
+            self.page = answer.navigation.page_script_hash or self.page
             element = answer.delta.new_element
             if kind := element.WhichOneof("type"):
                 self.errors += kind == "exception" or "error in the app" in element.alert.body
