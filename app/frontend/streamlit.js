@@ -5,28 +5,30 @@ import { Chart } from "./chart.js";
 import { announce, drawn, updatePage } from "./page.js";
 import { unpack, wordAt } from "./transport.js";
 
-/** @type {WeakMap<Element, {drawing: Board | Chart}>} */
-const mounts = new WeakMap();
+/** @type {WeakMap<Element, Board | Chart>} */
+const drawings = new WeakMap();
+/** Each open drawing's latest update. @type {WeakMap<object, Promise<unknown>>} */
+const latest = new WeakMap();
 
-// Streamlit calls after a delay, so the element may be gone. And where a newer call has overtaken
-// this one, it runs this one's clean-up at once, which must leave the newer one's drawing alone.
+// Streamlit calls after a delay, so the element may be gone. And where a newer call is on its way,
+// it runs this one's clean-up at once, though the element stays and must keep its drawing.
 /** @param {typeof Board | typeof Chart} Drawing */
 const mounting = (Drawing) => (/** @type {Component} */ { parentElement, data, setStateValue }) => {
   if (!parentElement.isConnected) return;
   const content = unpack(data);
-  const drawing = mounts.get(parentElement)?.drawing ?? new Drawing(parentElement, content);
-  const mount = { drawing };
-  const isLatest = () => mounts.get(parentElement) === mount;
-  mounts.set(parentElement, mount);
-  drawing.update(content, (message) => setStateValue("edits", message)).then(() => {
-    if (isLatest()) drawn.set(drawing, wordAt(data, data.length - 4));
+  const drawing = drawings.get(parentElement) ?? new Drawing(parentElement, content);
+  drawings.set(parentElement, drawing);
+  const updating = drawing.update(content, (message) => setStateValue("edits", message));
+  latest.set(drawing, updating);
+  updating.then(() => {
+    if (latest.get(drawing) === updating) drawn.set(drawing, wordAt(data, data.length - 4));
     announce();
   });
   return () => {
-    if (!isLatest()) return;
+    if (parentElement.isConnected || !latest.delete(drawing)) return;
     drawing.close();
     drawing.node.remove();
-    mounts.delete(parentElement);
+    drawings.delete(parentElement);
     drawn.delete(drawing);
   };
 };

@@ -115,11 +115,12 @@ def test_a_drawing_outlasts_streamlit_s_late_and_overtaken_calls(visit):
           const call = () => chart({ parentElement, data: Uint8Array.from(bytes) });
           const counts = [(call(), parentElement.children.length)];
           document.querySelector(".uq-board").append(parentElement);
-          for (const cleanUp of [call(), call()]) {
-            cleanUp();
-            counts.push(parentElement.children.length);
-          }
-          return counts;
+          const cleanUp = call();
+          cleanUp();
+          counts.push(parentElement.children.length);
+          parentElement.remove();
+          cleanUp();
+          return [...counts, parentElement.children.length];
         }""",
         [assets.address(), list(transport.pack(chart) + bytes(4))],
     )
