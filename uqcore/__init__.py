@@ -8,7 +8,7 @@ from .maps import uncertainty_map
 from .measures import MEASURES, decompose, decompose_regression
 from .measures.likelihood import relative_likelihood
 from .models import MODELS, decompose_ensemble, make_model
-from .results import Assessment, Uncertainty
+from .results import Assessment, SplitAssessment, Uncertainty
 
 __all__ = [
     "MEASURES",
@@ -17,6 +17,7 @@ __all__ = [
     "Assessment",
     "InputError",
     "SamplingWarning",
+    "SplitAssessment",
     "Uncertainty",
     "accuracy_rejection",
     "decompose",

@@ -50,3 +50,30 @@ class Assessment(Uncertainty):
     """
 
     mean: Array
+
+
+@dataclass(frozen=True)
+class SplitAssessment(Assessment):
+    """An assessment by several model families, whose epistemic part is split in two.
+
+    The ``stack`` returns it for the measures ``"entropy"`` and ``"variance"``.
+
+    Attributes
+    ----------
+    total : ndarray of shape (points,)
+        The sum of ``aleatoric`` and ``epistemic``, in the measure's unit.
+    aleatoric : ndarray of shape (points,)
+        The noise that the members expect.
+    epistemic : ndarray of shape (points,)
+        The members' disagreement: the sum of ``between`` and ``within``.
+    mean : ndarray of shape (points, classes), or (points,) in regression
+        The prediction.
+    between : ndarray of shape (points,)
+        The disagreement of the families' means. It is a lower bound on model uncertainty, since
+        it misses any mistake that all families share.
+    within : ndarray of shape (points,)
+        The disagreement among each family's own members: approximation uncertainty.
+    """
+
+    between: Array
+    within: Array

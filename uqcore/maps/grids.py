@@ -109,8 +109,7 @@ def plane_map(
         return model.assess_grid(*map(features, edges), measure)
     u = model.assess(features(plane.rows(*lines)), measure)
     shape = tuple(len(line) for line in reversed(lines))
-    parts = (u.total, u.aleatoric, u.epistemic, u.mean)
-    return Assessment(*(part.reshape(shape + part.shape[1:]) for part in parts))
+    return type(u)(*(part.reshape(shape + part.shape[1:]) for part in vars(u).values()))
 
 
 def boundaries(probs: Array, xs: Array, ys: Array) -> Array:

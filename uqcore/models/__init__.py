@@ -19,6 +19,7 @@ from .gp import GPClassifier, GPRegressor
 from .linear import LinearClassifier
 from .networks import DeepEnsembleClassifier, DeepEnsembleRegressor
 from .parzen import ParzenClassifier
+from .stack import StackClassifier, StackRegressor
 
 __all__ = [
     "BASE_ESTIMATORS",
@@ -41,6 +42,8 @@ __all__ = [
     "LinearClassifier",
     "ParzenClassifier",
     "Regressor",
+    "StackClassifier",
+    "StackRegressor",
     "decompose_ensemble",
     "make_model",
     "models_for",
@@ -88,6 +91,14 @@ class Family:
 
 
 MODELS: dict[str, Family] = {
+    "stack": Family(
+        "Stack",
+        "Its members are Gaussian processes, boosted trees and networks, weighted by how well "
+        "each family predicts held-out rows.",
+        "A mistake that all three families share still counts as noise.",
+        StackClassifier,
+        StackRegressor,
+    ),
     "gp": Family(
         "Gaussian process",
         "Each member is a smooth function drawn from the posterior.",

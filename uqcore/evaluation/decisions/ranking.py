@@ -131,7 +131,7 @@ def rank_for_labelling(
     return Ranking(
         rows=order[picks],
         index=pool.index[order[picks]],
-        assessment=Assessment(**{name: part[picks] for name, part in vars(found).items()}),
+        assessment=type(found)(**{name: part[picks] for name, part in vars(found).items()}),
         classes=problem.classes,
         rows_considered=len(order),
         notes=tuple(notes),
