@@ -24,6 +24,9 @@ _SLOPES = np.array([0.9079308, 0.5777873, 0.3640377])[:, None, None]
 _MIN_NOISE = 1e-6  # of the target's variance, so that exact targets have a finite precision
 # E[exp(-g)] grows exponentially with g's variance, which is large while g is still unknown.
 _MAX_LOG_NOISE_VARIANCE = 2
+# The mean weighs a row by its own noise variance to this power, and by the average one for the
+# rest. At 1, large values lose all weight; at 0, noisy regions set the length scales for all.
+_OWN_NOISE_POWER = 0.5
 _MAX_SQUARED_Z = 200  # underflow in ``exp`` is slow
 
 
@@ -52,10 +55,26 @@ def class_sites(y: Array, marginals: Pairs) -> Pairs:
 
 
 def regression_sites(y: Array, marginals: Pairs) -> Pairs:
-    """y ~ N(f, exp g): one function for the mean, and one for the log of the noise variance."""
+    """y ~ N(f, exp g): one function for the mean, and one for the log of the noise variance.
+
+    The plain Gaussian sites fail on skewed noise. The noise level rises around each large value,
+    the mean then ignores that value, and it sinks to the mode. Both sites are tempered against
+    this: the mean's as in β-NLL (Seitzer et al. 2022), the noise's as in a quasi-likelihood.
+    """
     (mean, variance), (log_noise, log_noise_variance) = marginals
     inflation = np.minimum(log_noise_variance, _MAX_LOG_NOISE_VARIANCE) / 2
-    precision = np.exp(inflation - np.maximum(log_noise, np.log(_MIN_NOISE)))
-    scaled_error = precision * ((y - mean) ** 2 + variance + _MIN_NOISE)
+    noise = np.exp(np.maximum(log_noise, np.log(_MIN_NOISE)) - inflation)
+    precision = 1 / (noise**_OWN_NOISE_POWER * noise.mean() ** (1 - _OWN_NOISE_POWER))
+    scaled_error = ((y - mean) ** 2 + variance + _MIN_NOISE) / noise
     curvature = np.maximum(scaled_error, 1) / 2
-    return [(precision, precision * y), (curvature, curvature * log_noise + (scaled_error - 1) / 2)]
+    shift = curvature * log_noise + (scaled_error - 1) / 2
+    dispersion = _dispersion(scaled_error)
+    return [(precision, precision * y), (curvature / dispersion, shift / dispersion)]
+
+
+def _dispersion(squares: Array) -> float:
+    """Return how many times more these squared errors vary than normal ones, and at least 1.
+
+    That many rows of a heavy-tailed target say as much about the noise level as one normal row.
+    """
+    return max(float(squares.var() / squares.mean() ** 2) / 2, 1.0)
