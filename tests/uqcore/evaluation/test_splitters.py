@@ -5,7 +5,7 @@ from sklearn.model_selection import GroupShuffleSplit, KFold, StratifiedKFold
 import uqcore as uq
 from uqcore import evaluation as ev
 from uqcore.evaluation.validation.problem import make_problem
-from uqcore.evaluation.validation.splitters import k_folds, random_state
+from uqcore.splitters import k_folds, random_state
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from ...errors import InputError
 from ...results import KINDS, Array, Task
+from ...splitters import k_folds, random_state
 from ...wording import number, percent
 from ..metrics import SCORE_NAMES, Spread, format_score, score, spread
 from ..validation.repeated_holdout import Splits
-from ..validation.splitters import k_folds, random_state
 
 _FOLDS = 5  # the usual number; each threshold is then chosen on 80% of the predictions
 _SHARE_TOLERANCE = 0.02  # thresholds come in steps, so a share is seldom met exactly

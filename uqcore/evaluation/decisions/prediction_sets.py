@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from ...errors import InputError
 from ...results import Array, Assessment
+from ...splitters import random_state, shuffle_splits
 from ...wording import number, percent
 from ..metrics import Spread, spread
 from ..validation.repeated_holdout import Split, Splits
-from ..validation.splitters import random_state, shuffle_splits
 
 _HALVINGS = 10  # they cost no fit, and steady the measured coverage
 _ROUNDING = 1e-9  # keeps floating-point error from pushing a whole number up to the next rank

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...data.duplicates import row_ids
 from ...errors import InputError
 from ...input_checks import check_count
 from ...results import KINDS, Array, Assessment
-from ..validation.duplicates import row_ids
 from ..validation.problem import as_frame, make_problem
 
 # Each pick costs a pass over the candidates, so these two bound the time of a batch.

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from ...data.duplicates import duplicate_clusters
 from ...errors import InputError
 from ...input_checks import check_count, check_limit, check_target
 from ...results import Array, Assessment, Task
+from ...splitters import TrainTest, k_folds, random_state, shuffle_splits
 from ...wording import counted, listed
-from .duplicates import duplicate_clusters
-from .splitters import TrainTest, k_folds, random_state, shuffle_splits
 
 #: The share of test rows in a holdout split: the 70/30 of the published rejection experiment.
 TEST_SHARE = 0.3

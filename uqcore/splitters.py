@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import RandomState
 from sklearn.model_selection import KFold, ShuffleSplit, StratifiedKFold
 
-from ...results import Array
+from .results import Array
 
 #: The positions of the training rows and of the test rows, each in ascending order.
 TrainTest = tuple[Array, Array]

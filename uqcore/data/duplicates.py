@@ -8,8 +8,8 @@ them too. Holding out such a combination whole would make a good model look usel
 import numpy as np
 import pandas as pd
 
-from ...data.encoding import is_category
-from ...results import Array
+from ..results import Array
+from .encoding import is_category
 
 _CHANCE_COUNT = 5  # a combination expected this often by chance is no evidence of duplication
 
