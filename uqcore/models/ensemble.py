@@ -1,7 +1,8 @@
 """What classifiers and regressors share: fitting, weighting and block-wise evaluation."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..errors import InputError, SamplingWarning
 from ..input_checks import as_input_error, check_count, check_limit
 from ..measures import MEASURES, find_measure
 from ..results import Array, Assessment, Task, Uncertainty
+from .familiarity import Familiarity
 from .grid import Grid
 
 #: Mean, total, aleatoric and epistemic, each with the points on its first axis.
@@ -38,6 +40,9 @@ class Ensemble(BaseEstimator):
 
     A family sees only ``Z``, the features encoded and standardised as float32, with the training
     rows in an order that does not depend on the order in which they were given.
+
+    If a family sets ``_heeds_familiarity``, every ``Z`` that it predicts from has one more, last
+    column: the row's degree of unfamiliarity, from 0 to 1. ``_fit`` gets no such column.
     """
 
     task: ClassVar[Task]
@@ -49,7 +54,13 @@ class Ensemble(BaseEstimator):
     weighting: str
     random_state: Any
     encoder_: Encoder
+    familiarity_: Familiarity
     weight_sample_: tuple[Array, Array]
+
+    @property
+    def _heeds_familiarity(self) -> bool:
+        """Whether the family raises its epistemic uncertainty at unfamiliar rows."""
+        return False
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         """Fit to class codes, of which some may be absent, or to a standardised target."""
@@ -143,7 +154,12 @@ class Ensemble(BaseEstimator):
             )
         Z, y = Z[order], y[order]
         self.n_rows_ = len(order)
-        self.weight_sample_ = Z[:_WEIGHT_SAMPLE_ROWS].copy(), y[:_WEIGHT_SAMPLE_ROWS].copy()
+        self.familiarity_ = Familiarity(self.encoder_, X, order, Z)
+        sample = Z[:_WEIGHT_SAMPLE_ROWS].copy()
+        if self._heeds_familiarity:
+            self.familiarity_.prepare()
+            sample = np.pad(sample, [(0, 0), (0, 1)])  # a training row is familiar
+        self.weight_sample_ = sample, y[:_WEIGHT_SAMPLE_ROWS].copy()
         with single_threaded_blas():
             self._fit(Z, y, rng)
         return self
@@ -220,13 +236,7 @@ class Ensemble(BaseEstimator):
         with as_input_error():
             X = self._checked(X, reset=False)
         weights = self.member_weights(measure)
-        rows = X.iloc if isinstance(X, pd.DataFrame) else X
-        step = _CHUNK_VALUES // len(self.encoder_.sources_)
-        step = max(_MIN_CHUNK_ROWS, min(_MAX_CHUNK_ROWS, step))
-        chunks = [
-            self._assess(self.encoder_.transform(rows[start : start + step]), measure, weights)
-            for start in range(0, len(X), step)
-        ]
+        chunks = [self._assess(self._inputs(rows), measure, weights) for rows in self._chunks(X)]
         return self._assessment(tuple(map(np.concatenate, zip(*chunks, strict=True))), (len(X),))
 
     def assess_grid(self, along_x: Any, along_y: Any, measure: str | None = None) -> Assessment:
@@ -250,8 +260,12 @@ class Ensemble(BaseEstimator):
         """
         check_is_fitted(self)
         measure = self.check_measure(measure, self._outputs)
-        grid = Grid(self._encoded(along_x), self._encoded(along_y))
+        with as_input_error():
+            along_x, along_y = (self._checked(edge, reset=False) for edge in (along_x, along_y))
+            grid = Grid(self.encoder_.transform(along_x), self.encoder_.transform(along_y))
         with single_threaded_blas():
+            if self._heeds_familiarity:
+                grid = replace(grid, unfamiliarity=self.familiarity_.on(along_x, along_y, grid))
             parts = self._assess_grid(grid, measure, self.member_weights(measure))
         return self._assessment(parts, grid.shape)
 
@@ -334,7 +348,20 @@ class Ensemble(BaseEstimator):
     def _encoded(self, X: Any) -> Array:
         check_is_fitted(self)
         with as_input_error():
-            return self.encoder_.transform(self._checked(X, reset=False))
+            return self._inputs(self._checked(X, reset=False))
+
+    def _inputs(self, X: pd.DataFrame | Array) -> Array:
+        """Turn checked rows into the ``Z`` that the family predicts from."""
+        Z = self.encoder_.transform(X)
+        if not self._heeds_familiarity:
+            return Z
+        return np.concatenate([Z, self.familiarity_.degree(X, Z)[:, None]], axis=1, dtype=Z.dtype)
+
+    def _chunks(self, X: pd.DataFrame | Array) -> Iterator[pd.DataFrame | Array]:
+        rows = X.iloc if isinstance(X, pd.DataFrame) else X
+        step = _CHUNK_VALUES // len(self.encoder_.sources_)
+        step = max(_MIN_CHUNK_ROWS, min(_MAX_CHUNK_ROWS, step))
+        return (rows[start : start + step] for start in range(0, len(X), step))
 
     def _checked(self, X: Any, reset: bool) -> pd.DataFrame | Array:
         names = getattr(self, "feature_names_in_", None)

@@ -16,6 +16,8 @@ class Grid:
 
     along_x: Array
     along_y: Array
+    #: (height, width): each cell's degree of unfamiliarity, for a family that heeds it.
+    unfamiliarity: Array | None = None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -27,6 +29,8 @@ class Grid:
         return (self.along_y != self.along_y[0]).any(axis=0)
 
     def points(self) -> Array:
-        """(cells, features), row after row."""
+        """(cells, features), row after row, with any ``unfamiliarity`` as one more column."""
         cells = np.where(self.follows_y, self.along_y[:, None], self.along_x[None])
+        if self.unfamiliarity is not None:
+            cells = np.concatenate([cells, self.unfamiliarity[..., None]], 2, dtype=cells.dtype)
         return cells.reshape(-1, cells.shape[-1])

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from ...blocks import by_blocks
+from ...errors import InputError
 from ...input_checks import check_count, check_limit
 from ...results import Array
 from ..base import Classifier, Regressor
 from ..ensemble import Ensemble, Parts
 from ..grid import Grid
 from .inference import infer
-from .kernel import Coverage
 from .latent import Latent, Prior
 from .sites import Likelihood, class_sites, regression_sites
 from .softmax import entropy_summary, to_probabilities
@@ -47,14 +47,15 @@ class _GP(Ensemble):
     """The amplitude, and a length scale for each feature, maximise the evidence lower bound."""
 
     latents_: list[Latent]
-    coverage_: Coverage
-    #: For each latent, the variance that it gains where there are no rows.
+    #: For each latent, the variance that it gains at a wholly unfamiliar row. Its standard
+    #: deviation grows in proportion to the degree of unfamiliarity.
     far_variances_: list[float]
 
     def __init__(
         self,
         n_members: int = 100,
         *,
+        empty_regions: bool = True,
         tuning_rows: int | None = 2_000,
         short_tuning_rows: int = 600,
         max_rows: int | None = 20_000,
@@ -62,18 +63,24 @@ class _GP(Ensemble):
         random_state: Any = 0,
     ) -> None:
         self.n_members = n_members
+        self.empty_regions = empty_regions
         self.tuning_rows = tuning_rows
         self.short_tuning_rows = short_tuning_rows
         self.max_rows = max_rows
         self.weighting = weighting
         self.random_state = random_state
 
+    @property
+    def _heeds_familiarity(self) -> bool:
+        return self.empty_regions
+
     def _infer(
         self, Z: Array, y: Array, priors: list[Prior], functions: int, likelihood: Likelihood
     ) -> None:
         check_limit("tuning_rows", self.tuning_rows)
         check_count("short_tuning_rows", self.short_tuning_rows, 0)
-        self.coverage_ = Coverage(Z)
+        if not isinstance(self.empty_regions, bool | np.bool_):
+            raise InputError(f"empty_regions is True or False, not {self.empty_regions!r}.")
         self.latents_ = infer(
             Z,
             y,
@@ -92,9 +99,9 @@ class _GP(Ensemble):
 
     def _draws_at(self, Z: Array) -> Array:
         """The members' functions, as (functions, members, points)."""
-        emptiness = self.coverage_.at(Z)
+        Z, degree = (Z[:, :-1], Z[:, -1]) if self.empty_regions else (Z, np.zeros(len(Z)))
         pairs = zip(self.latents_, self.far_variances_, strict=True)
-        return _concatenated([latent.sample(Z, emptiness * variance) for latent, variance in pairs])
+        return _concatenated([latent.sample(Z, degree**2 * variance) for latent, variance in pairs])
 
     def _members(self, Z: Array) -> Array:
         return self._predictions(self._draws_at(Z))
@@ -110,9 +117,9 @@ class _GP(Ensemble):
         return tuple(by_blocks(work, len(Z), self._block))
 
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
-        emptiness = self.coverage_.on(grid)
+        degree = np.zeros(grid.shape) if grid.unfamiliarity is None else grid.unfamiliarity
         pairs = zip(self.latents_, self.far_variances_, strict=True)
-        samplers = [latent.on_grid(grid, emptiness * variance) for latent, variance in pairs]
+        samplers = [latent.on_grid(grid, degree**2 * variance) for latent, variance in pairs]
 
         def work(rows: slice) -> Parts:
             return self._summary(
@@ -129,6 +136,10 @@ class GPClassifier(Classifier, _GP):
     ----------
     n_members : int, default 100
         The number of functions drawn from the posterior, in antithetic pairs.
+    empty_regions : bool, default True
+        Whether the members regain a wide prior variance at unfamiliar rows: in regions without
+        training rows, and wherever ``unfamiliar`` names a cell. False gives the plain Gaussian
+        process.
     tuning_rows : int or None, default 2,000
         The size of the random sample on which the kernel's amplitude and length scales are tuned;
         None for all rows. The posterior always uses all ``n_rows_`` rows.
@@ -176,6 +187,10 @@ class GPRegressor(Regressor, _GP):
     ----------
     n_members : int, default 100
         The number of functions drawn from the posterior, in antithetic pairs.
+    empty_regions : bool, default True
+        Whether the members regain a wide prior variance at unfamiliar rows: in regions without
+        training rows, and wherever ``unfamiliar`` names a cell. False gives the plain Gaussian
+        process.
     tuning_rows : int or None, default 2,000
         The size of the random sample on which the kernel's amplitude and length scales are tuned;
         None for all rows. The posterior always uses all ``n_rows_`` rows.

@@ -35,6 +35,8 @@ class _Stack(Ensemble):
         self.families_ = {}
         for (name, kind), count in zip(self._kinds.items(), counts, strict=False):
             family = self.families_[name] = kind(int(count))
+            if name == "gp":
+                family.empty_regions = False
             family.classes_ = getattr(self, "classes_", None)
             family._fit(Z, y, rng)
         self.member_families_ = np.repeat(list(self.families_), counts)
