@@ -1,13 +1,13 @@
 """Work through many points a block at a time, so that memory stays flat and caches stay warm."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
+from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import ThreadpoolController
 
 from .results import Array
@@ -35,6 +35,17 @@ def _share_of_threads() -> Iterator[int]:
         yield THREADS // len(_callers)
     finally:
         _callers.pop()
+
+
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    with single_threaded_blas():  # in another process, the caller's limit does not hold
+        return function(*arguments)
+
+
+def in_parallel(calls: Sequence[tuple[Any, ...]]) -> list[Any]:
+    """Make each (function, *arguments) through joblib: in threads, unless it is told otherwise."""
+    with single_threaded_blas(), _share_of_threads() as most:
+        return Parallel(max(most, 1), prefer="threads")(delayed(_call)(*call) for call in calls)
 
 
 def by_blocks(work: Callable[[slice], tuple[Array, ...]], count: int, size: int) -> list[Array]:

@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import InputError
 from .bagging import BASE_ESTIMATORS, BootstrapClassifier
 from .base import Classifier, Regressor
+from .boosting import BoostingClassifier, BoostingRegressor
 from .dropout import (
     DropConnectClassifier,
     DropConnectRegressor,
@@ -25,6 +26,8 @@ __all__ = [
     "BASE_ESTIMATORS",
     "DEFAULT_MODEL",
     "MODELS",
+    "BoostingClassifier",
+    "BoostingRegressor",
     "BootstrapClassifier",
     "Classifier",
     "DeepEnsembleClassifier",
@@ -112,6 +115,14 @@ MODELS: dict[str, Family] = {
         "Its leaves reach to infinity, so it stays as sure far from the data as at their edge.",
         LaplaceForestClassifier,
         LaplaceForestRegressor,
+    ),
+    "boosting": Family(
+        "Boosted trees",
+        "Each member is a sum of small trees, fitted to four fifths of the rows.",
+        "Its members share most rows and agree too well, and are as sure far from the data as at "
+        "their edge.",
+        BoostingClassifier,
+        BoostingRegressor,
     ),
     "deep-ensemble": Family(
         "Deep ensemble",

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..input_checks import check_number
 from ..results import Array
-from . import mlp
+from . import losses, mlp
 from .networks import NetworkClassifier, NetworkRegressor, Networks
 
 # A batch is divided among this many masks. One for each row would multiply the cost of a step.
@@ -52,18 +52,20 @@ class _Dropout(Networks):
             masks[-1][..., -1] = 1
         return masks
 
-    def _train(self, Z: Array, y: Array, loss: mlp.Loss, rng: np.random.Generator) -> list[Array]:
+    def _train(
+        self, Z: Array, y: Array, loss: losses.Loss, rng: np.random.Generator
+    ) -> list[Array]:
         check_number("rate", self.rate, least=0, below=1)
 
         def masks(layers: Sequence[Array]) -> list[Array]:
             return self._masks(layers, _MASKS_PER_STEP, rng)
 
-        options = self._training_options(*Z.shape)
-        options |= {"networks": 1, "masks": masks, "rng": rng}
-        layers, ends = mlp.train(Z, y, loss, **options)
-        if options["validation_rows"]:  # no other network has seen those rows, so refit on all
-            options |= {"validation_rows": 0, "steps": int(ends[0])}
-            layers, _ = mlp.train(Z, y, loss, **options)
+        options = self._training_options(*Z.shape) | {"masks": masks, "rng": rng}
+        held_out = self._validation_rows(*Z.shape)
+        layers, ends = mlp.train(Z, y, loss, *mlp.rotated_splits(len(Z), 1, held_out), **options)
+        if held_out:  # no other network has seen those rows, so refit on all
+            options["steps"] = int(ends[0])
+            layers, _ = mlp.train(Z, y, loss, *mlp.rotated_splits(len(Z), 1, 0), **options)
         fixed = self._masks(layers, self.n_members, rng)
         return [layer * mask for layer, mask in zip(layers, fixed, strict=True)]
 

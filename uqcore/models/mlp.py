@@ -8,12 +8,10 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit
 
 from ..results import Array
+from .losses import Loss
 
-#: Outputs and targets -> each row's negative log likelihood, and its gradient in the outputs.
-Loss = Callable[[Array, Array], tuple[Array, Array]]
 #: The layers -> a factor for each.
 Masks = Callable[[Sequence[Array]], list[Array]]
 
@@ -26,31 +24,19 @@ _WARM_UP_STEPS = 40
 _MOMENT_1_RATE, _MOMENT_2_RATE = 0.1, 0.01
 _ADAM_EPSILON = 1e-6
 _OUTPUT_SCALE = 0.1  # shrinks the initial output layer, so that predictions start near uniform
-_MIN_VARIANCE = 1e-4  # of the target's variance, so that the Gaussian loss is bounded below
 # Early stopping evaluates the validation loss this often, spaced quadratically so that early steps
 # are sampled densely. It keeps the last step whose loss is within the tolerance of the best.
 _VALIDATIONS = 20
 _VALIDATION_TOLERANCE = 0.01  # nats
+# The default number of steps is this × √rows, within bounds that keep a refit interactive.
+_STEPS_PER_ROOT = 20
+_MIN_STEPS, _MAX_STEPS = 400, 2_000
+_BLOCK_UNITS = 150_000  # networks × units × points held in memory at one time
+_MIN_BLOCK_POINTS = 16
 
 
-def cross_entropy(logits: Array, y: Array) -> tuple[Array, Array]:
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    odds = np.exp(shifted)
-    total = odds.sum(axis=1)
-    one_hot = y[:, None] == np.arange(logits.shape[1])[:, None]
-    return np.log(total) - (shifted * one_hot).sum(axis=1), odds / total[:, None] - one_hot
-
-
-def mean_and_variance(outputs: Array) -> tuple[Array, Array]:
-    raw = outputs[:, 1]
-    return outputs[:, 0], np.maximum(raw, 0) + np.log1p(np.exp(-np.abs(raw))) + _MIN_VARIANCE
-
-
-def gaussian(outputs: Array, y: Array) -> tuple[Array, Array]:
-    mean, variance = mean_and_variance(outputs)
-    by_mean = (mean - y) / variance
-    by_variance = (1 / variance - by_mean**2) / 2 * expit(outputs[:, 1])
-    return (np.log(variance) + by_mean * (mean - y)) / 2, np.stack([by_mean, by_variance], axis=1)
+def default_steps(rows: int) -> int:
+    return min(max(_MIN_STEPS, round(_STEPS_PER_ROOT * rows**0.5)), _MAX_STEPS)
 
 
 def with_ones(Z: Array) -> Array:
@@ -71,6 +57,22 @@ def forward(layers: Sequence[Array], inputs: Array) -> list[Array]:
     return [*activations, layers[-1] @ activations[-1]]
 
 
+def predict(layers: Sequence[Array], Z: Array, dtype: type = np.float64) -> Array:
+    """Return the outputs, as (networks, outputs, points)."""
+    cast: list[Array] = [layer.astype(dtype, copy=False) for layer in layers]
+    inputs: Array = np.ascontiguousarray(with_ones(Z).T[None], dtype)
+    units = len(layers[-1]) * max(layer.shape[1] for layer in layers)
+    step = max(_MIN_BLOCK_POINTS, _BLOCK_UNITS // units)
+    blocks = (inputs[..., start : start + step] for start in range(0, len(Z), step))
+    return np.concatenate([forward(cast, block)[-1] for block in blocks], axis=2)
+
+
+def rotated_splits(rows: int, networks: int, held_out: int) -> tuple[Array, Array]:
+    """Return each network's validation rows, ``held_out`` of its own, and its training rows."""
+    rotated = (np.arange(rows) + held_out * np.arange(networks)[:, None]) % rows
+    return rotated[:, :held_out], rotated[:, held_out:]
+
+
 def gradients(layers: Sequence[Array], inputs: Array, y: Array, loss: Loss) -> list[Array]:
     """The gradient of each network's mean loss in each layer, by backpropagation."""
     *activations, outputs = forward(layers, inputs)
@@ -88,21 +90,22 @@ def train(
     Z: Array,
     y: Array,
     loss: Loss,
+    validation: Array,
+    training: Array,
     *,
-    networks: int,
     widths: Sequence[int],
     steps: int,
     penalty: float,
-    validation_rows: int,
     masks: Masks | None,
     rng: np.random.Generator,
 ) -> tuple[list[Array], Array]:
     """Minimise the loss plus a Gaussian prior with Adam, in float32.
 
-    Each network holds out its own ``validation_rows`` rows for early stopping. ``masks`` draws the
-    factors of one step, for groups of rows that share a single network. Returns the layers, and
-    for each network the step that they are from.
+    ``validation``, for early stopping, and ``training`` hold a list of rows for each network.
+    ``masks`` draws the factors of one step, for groups of rows that share a single network.
+    Returns the layers, and for each network the step that they are from.
     """
+    networks, validation_rows = validation.shape
     shapes = [(out, inputs + 1) for inputs, out in pairwise([Z.shape[1], *widths])]
     # He initialisation; the prior has the same standard deviations.
     spread = np.concatenate([np.full(a * b, (2 / b) ** 0.5, np.float32) for a, b in shapes])
@@ -115,8 +118,6 @@ def train(
     anchor = 0 if masks else weights.copy()
 
     inputs = with_ones(Z)
-    rotated = np.arange(len(Z)) + validation_rows * np.arange(networks)[:, None]
-    validation, training = np.split(rotated % len(Z), [validation_rows], axis=1)
     decay = penalty / (training.shape[1] * spread**2)
     best, lowest, ends = weights.copy(), np.full(networks, np.inf), np.full(networks, steps)
     checks = set(np.ceil(steps * np.linspace(0, 1, _VALIDATIONS + 1) ** 2))

@@ -10,18 +10,13 @@ import numpy as np
 from ..errors import InputError
 from ..input_checks import check_count, check_number
 from ..results import Array
-from . import mlp
+from . import losses, mlp
 from .base import Classifier, Regressor
 from .ensemble import Ensemble, Parts
 from .float32_maps import assess_cells
 from .grid import Grid
 from .logits import class_ranks, probabilities
 
-_BLOCK_UNITS = 150_000  # members × units × points held in memory at one time
-_MIN_BLOCK_POINTS = 16
-# The default number of steps is this × √rows, within bounds that keep a refit interactive.
-_STEPS_PER_ROOT = 20
-_MIN_STEPS, _MAX_STEPS = 400, 2_000
 # The default penalty grows with the features: a plane needs fine boundaries, and a wide table
 # needs more regularisation.
 _PENALTY_PER_FEATURE, _MAX_PENALTY = 0.025, 0.1
@@ -55,9 +50,12 @@ class Networks(Ensemble):
         self.weighting = weighting
         self.random_state = random_state
 
-    def _train(self, Z: Array, y: Array, loss: mlp.Loss, rng: np.random.Generator) -> list[Array]:
+    def _train(
+        self, Z: Array, y: Array, loss: losses.Loss, rng: np.random.Generator
+    ) -> list[Array]:
         options = self._training_options(*Z.shape)
-        return mlp.train(Z, y, loss, networks=self.n_members, masks=None, rng=rng, **options)[0]
+        splits = mlp.rotated_splits(len(Z), self.n_members, self._validation_rows(*Z.shape))
+        return mlp.train(Z, y, loss, *splits, masks=None, rng=rng, **options)[0]
 
     def _training_options(self, rows: int, features: int) -> dict[str, Any]:
         widths = list(np.atleast_1d(self.hidden))
@@ -65,38 +63,27 @@ class Networks(Ensemble):
             raise InputError(f"hidden lists each layer's units, as (32, 32), not {self.hidden!r}.")
         steps, penalty = self.steps, self.penalty
         if steps is None:
-            steps = min(max(_MIN_STEPS, round(_STEPS_PER_ROOT * rows**0.5)), _MAX_STEPS)
+            steps = mlp.default_steps(rows)
         if penalty is None:
             penalty = min(_PENALTY_PER_FEATURE * features, _MAX_PENALTY)
         check_count("steps", steps, 1)
         check_number("penalty", penalty, least=0)
+        return {"widths": [*widths, self._outputs], "steps": steps, "penalty": float(penalty)}
+
+    def _validation_rows(self, rows: int, features: int) -> int:
         if self.early_stopping not in ("auto", True, False):
             raise InputError(
                 f"early_stopping is 'auto', True or False, not {self.early_stopping!r}."
             )
         large = rows * features >= _EARLY_STOPPING_VALUES
         stop = large if self.early_stopping == "auto" else self.early_stopping
-        return {
-            "widths": [*widths, self._outputs],
-            "steps": steps,
-            "penalty": float(penalty),
-            "validation_rows": min(rows // _ROWS_PER_HELD_OUT, _MAX_VALIDATION_ROWS) if stop else 0,
-        }
+        return min(rows // _ROWS_PER_HELD_OUT, _MAX_VALIDATION_ROWS) if stop else 0
 
     def _predictions(self, outputs: Array) -> Array:
         raise NotImplementedError
 
     def _members(self, Z: Array, dtype: type = np.float64) -> Array:
-        layers: list[Array] = [layer.astype(dtype, copy=False) for layer in self.layers_]
-        inputs: Array = np.ascontiguousarray(mlp.with_ones(Z).T[None], dtype)
-        step = max(
-            _MIN_BLOCK_POINTS, _BLOCK_UNITS // (self.n_members * max(w.shape[1] for w in layers))
-        )
-        outputs = [
-            mlp.forward(layers, inputs[..., start : start + step])[-1]
-            for start in range(0, len(Z), step)
-        ]
-        return self._predictions(np.concatenate(outputs, axis=2))
+        return self._predictions(mlp.predict(self.layers_, Z, dtype))
 
     def _assess_grid(self, grid: Grid, measure: str, weights: Array) -> Parts:
         members = partial(self._members, dtype=np.float32)
@@ -110,7 +97,7 @@ class NetworkClassifier(Classifier, Networks):
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         ranks = class_ranks(y, self._outputs)
-        *hidden, last = self._train(Z, ranks[y], mlp.cross_entropy, rng)
+        *hidden, last = self._train(Z, ranks[y], losses.cross_entropy, rng)
         self.layers_ = [*hidden, last.take(ranks, axis=1)]
 
     def _predictions(self, outputs: Array) -> Array:
@@ -121,10 +108,10 @@ class NetworkRegressor(Regressor, Networks):
     """Networks that each give a mean and a variance (Kendall and Gal 2017)."""
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
-        self.layers_ = self._train(Z, y.astype(np.float32), mlp.gaussian, rng)
+        self.layers_ = self._train(Z, y.astype(np.float32), losses.gaussian, rng)
 
     def _predictions(self, outputs: Array) -> Array:
-        return np.stack(mlp.mean_and_variance(outputs), axis=2)
+        return np.stack(losses.mean_and_variance(outputs), axis=2)
 
 
 class DeepEnsembleClassifier(NetworkClassifier):

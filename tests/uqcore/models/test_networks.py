@@ -6,13 +6,13 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 import uqcore as uq
-from uqcore.models import mlp
+from uqcore.models import losses, mlp
 
 NETWORKS = ["deep-ensemble", "dropout", "dropconnect"]
 MOONS = uq.WORLDS["moons"].sample(300)
 
 
-@pytest.mark.parametrize("loss", [mlp.cross_entropy, mlp.gaussian])
+@pytest.mark.parametrize("loss", [losses.cross_entropy, losses.gaussian])
 @pytest.mark.parametrize("name", NETWORKS)
 def test_gradients_match_finite_differences(name, loss):
     rng = np.random.default_rng(0)
@@ -21,7 +21,7 @@ def test_gradients_match_finite_differences(name, loss):
     layers = [0.7 * rng.normal(size=(1 if masked else 3, *shape)) for shape in shapes]
     factors = uq.make_model(name, rate=0.3)._masks(layers, 3, rng) if masked else [1, 1, 1]
     inputs, rows = mlp.with_ones(rng.normal(size=(12, 3))), np.arange(12).reshape(3, 4)
-    y = rng.normal(size=12) if loss is mlp.gaussian else rng.integers(2, size=12)
+    y = rng.normal(size=12) if loss is losses.gaussian else rng.integers(2, size=12)
 
     def value():
         outputs = mlp.forward(

@@ -44,7 +44,7 @@ def infer(
     likelihood: Likelihood,
     *,
     tuning_rows: int | None,
-    short_tuning_rows: int,
+    short_tuning_rows: int = 0,
 ) -> list[Latent]:
     """Fit one ``Latent`` of ``functions`` functions for each prior.
 

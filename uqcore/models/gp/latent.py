@@ -147,7 +147,7 @@ class Latent:
         """Fix the members, as ``coefficients`` of shape (functions, members, features + 1)."""
         self.coefficients = np.zeros((len(self.weights), members, len(self.centres) + 2))
         for k, (weights, root) in enumerate(zip(self.weights, self.roots, strict=True)):
-            noise = spread * _antithetic_noise(members, len(weights) + 1, rng)
+            noise = spread * antithetic_noise(members, len(weights) + 1, rng)
             self.coefficients[k, :, :-1] = mean * weights + noise[:, 1:] @ root.T
             self.coefficients[k, :, -1] = noise[:, 0]
         del self._points, self._kernel, self._features, self._left_out, self.roots
@@ -195,7 +195,7 @@ def _squares(weights: Array, a: Array, b: Array) -> Array:
     return weights.sum(axis=1) @ a**2 - 2 * cross + weights.sum(axis=0) @ b**2
 
 
-def _antithetic_noise(members: int, size: int, rng: np.random.Generator) -> Array:
+def antithetic_noise(members: int, size: int, rng: np.random.Generator) -> Array:
     """Draw standard normal noise in antithetic pairs, orthogonalised as far as possible.
 
     Plain draws make maps blotchy. The first column, which alone acts far from the data, holds

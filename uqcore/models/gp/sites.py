@@ -54,6 +54,13 @@ def class_sites(y: Array, marginals: Pairs) -> Pairs:
     return [(curvature, curvature * mean + observed - p)]
 
 
+def constant_noise_sites(y: Array, marginals: Pairs) -> Pairs:
+    """y ~ N(f, σ²), with the σ² that maximises the evidence bound."""
+    ((mean, variance),) = marginals
+    precision = np.full_like(mean, 1 / (np.mean((y - mean) ** 2 + variance) + _MIN_NOISE))
+    return [(precision, precision * y)]
+
+
 def regression_sites(y: Array, marginals: Pairs) -> Pairs:
     """y ~ N(f, exp g): one function for the mean, and one for the log of the noise variance.
 

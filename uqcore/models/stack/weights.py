@@ -1,0 +1,54 @@
+"""Weights and temperatures from held-out predictions: stacking (Wolpert 1992; Yao et al. 2018)."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from ...results import Array
+
+# Each family starts with the credit for this many rows, so that a few rows cannot rule one out.
+_PRIOR_ROWS = 1.5
+_LOG_SHARPNESS_SD = 0.5  # of the Gaussian prior on the logarithm of an inverse temperature
+_TINY = 1e-12
+
+
+def class_weights(logits: Array, y: Array, rows: Array) -> tuple[Array, Array]:
+    """Find the weights and inverse temperatures whose mixture has the lowest log loss.
+
+    ``logits`` is (families, outputs, rows); a single output is the second class's log-odds.
+    ``rows`` holds the rows' weights.
+    """
+    if logits.shape[1] == 1:
+        logits = np.concatenate([np.zeros_like(logits), logits], axis=1)
+    true = np.s_[:, y, np.arange(len(y))]
+
+    def loss(x: Array) -> tuple[float, Array]:
+        log_weights, log_sharpness = log_softmax(x[: len(logits)]), x[len(logits) :]
+        sharpened = logits * np.exp(log_sharpness)[:, None, None]
+        p = softmax(sharpened, axis=1)
+        joint = np.exp(log_weights)[:, None] * p[true] + _TINY
+        credit = rows * joint / joint.sum(axis=0)
+        counts = credit.sum(axis=1) + _PRIOR_ROWS
+        pull = log_sharpness / _LOG_SHARPNESS_SD**2
+        by_weights = np.exp(log_weights) * counts.sum() - counts
+        by_sharpness = pull - (credit * (sharpened[true] - (p * sharpened).sum(axis=1))).sum(axis=1)
+        prior = pull @ log_sharpness / 2 - _PRIOR_ROWS * log_weights.sum()
+        return prior - rows @ np.log(joint.sum(axis=0)), np.r_[by_weights, by_sharpness]
+
+    best = minimize(loss, np.zeros(2 * len(logits)), jac=True, method="L-BFGS-B").x
+    return softmax(best[: len(logits)]), np.exp(best[len(logits) :])
+
+
+def mean_weights(means: Array, y: Array, rows: Array) -> Array:
+    """Find the weights whose average of (families, rows) of means has the lowest squared error."""
+    errors = means - y
+    products = (rows * errors) @ errors.T / rows.sum() + _TINY
+
+    def loss(x: Array) -> tuple[float, Array]:
+        weights = softmax(x)
+        error = weights @ products @ weights
+        pull = rows.sum() * weights * (products @ weights) / error - _PRIOR_ROWS
+        value = rows.sum() / 2 * np.log(error) - _PRIOR_ROWS * log_softmax(x).sum()
+        return value, pull - weights * pull.sum()
+
+    return softmax(minimize(loss, np.zeros(len(means)), jac=True, method="L-BFGS-B").x)
