@@ -14,6 +14,7 @@ Fits = Callable[[Array], Array]
 Learner = Callable[[Array, Objective, Array, np.random.Generator], tuple[Fits, Array]]
 
 _MIN_VARIANCE = 1e-8  # of the target's, so that an exact target still has a likelihood
+_MIN_SHARE = 0.1  # of the held-out error counts as noise, however much the members disagree
 _DEPTH, _ROUNDS = 3, 100  # squared errors are too noisy to support more
 
 
@@ -24,9 +25,10 @@ def shallow_trees(
 
 
 class Noise:
-    """The expected squared error, as the geometric mean of some learners' estimates.
+    """The expected squared error, less the share that the members' ``spread`` accounts for.
 
-    The prediction is one more feature to them, since noise often grows with the target.
+    It is the geometric mean of the learners' estimates. The prediction is one more feature to
+    them, since noise often grows with the target.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class Noise:
         Z: Array,
         y: Array,
         predicted: Array,
+        spread: Array,
         held_out: Array,
         learners: Sequence[Learner],
         rng: np.random.Generator,
@@ -44,7 +47,9 @@ class Noise:
         self.fits, logs = zip(*(f(inputs, objective, held_out, rng) for f in learners), strict=True)
         log = np.mean(logs, axis=0)[0]
         self.limits = log.min(), log.max()  # a log variance must not be extrapolated
-        self.scale = np.mean(squares / np.exp(log))
+        expected = np.exp(log) * np.mean(squares / np.exp(log))
+        share = max(1 - np.minimum(spread / expected, 1).mean(), _MIN_SHARE)
+        self.scale = share * np.mean(squares / np.exp(log))
 
     def __call__(self, Z: Array, predicted: Array) -> Array:
         inputs = _with_prediction(Z, predicted)

@@ -75,11 +75,11 @@ def regression_sites(y: Array, marginals: Pairs) -> Pairs:
     scaled_error = ((y - mean) ** 2 + variance + _MIN_NOISE) / noise
     curvature = np.maximum(scaled_error, 1) / 2
     shift = curvature * log_noise + (scaled_error - 1) / 2
-    dispersion = _dispersion(scaled_error)
+    dispersion = dispersion_of(scaled_error)
     return [(precision, precision * y), (curvature / dispersion, shift / dispersion)]
 
 
-def _dispersion(squares: Array) -> float:
+def dispersion_of(squares: Array) -> float:
     """Return how many times more these squared errors vary than normal ones, and at least 1.
 
     That many rows of a heavy-tailed target say as much about the noise level as one normal row.

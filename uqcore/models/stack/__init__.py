@@ -24,9 +24,6 @@ from .weights import class_weights, mean_weights
 
 #: The measures whose epistemic part is a sum of one between the families and one within them.
 _SPLIT_MEASURES = ("entropy", "variance")
-# The members' disagreement explains part of the held-out error, and the rest is noise. It is
-# estimated on this many rows, and leaves at least this share.
-_SPREAD_ROWS, _MIN_NOISE_SHARE = 1_000, 0.25
 
 
 class _Stack(Ensemble):
@@ -189,27 +186,18 @@ class StackRegressor(Regressor, _Stack):
         families, outputs = _fit_families(Z, Objective.of_means(y), held_out, rng)
         weights = mean_weights(outputs[:, 0], y, row_weights(Z))
         self._keep(families, weights, np.ones(len(families)), rng)
-        self.noise_ = Noise(Z, y, weights @ outputs[:, 0], held_out, [shallow_trees, networks], rng)
-
-        some = Z[:_SPREAD_ROWS]
-        means, predicted = self._means(some)
-        pairs = zip(self.family_weights_.values(), means, strict=True)
-        spread = sum(weight * np.square(own - predicted).mean(axis=0) for weight, own in pairs)
-        explained = np.minimum(spread / self.noise_(some, predicted), 1).mean()
-        self.noise_share_ = max(1 - explained, _MIN_NOISE_SHARE)
-
-    def _means(self, Z: Array) -> tuple[list[Array], Array]:
-        """Return each family's (members, points), and the prediction."""
-        means = [family(Z)[0] for family in self.families_]
-        weights = list(self.family_weights_.values())
-        return means, np.average([own.mean(axis=0) for own in means], 0, weights)
+        predicted = weights @ outputs[:, 0]
+        spreads = np.square(outputs[:, 0] - predicted) + [family.variance(Z) for family in families]
+        learners = shallow_trees, networks
+        self.noise_ = Noise(Z, y, predicted, weights @ spreads, held_out, learners, rng)
 
     def _members(self, Z: Array) -> Array:
         Z, degree = Z[:, :-1], Z[:, -1]
-        means, predicted = self._means(Z)
+        means = [family(Z)[0] for family in self.families_]
+        weights = list(self.family_weights_.values())
+        noise = self.noise_(Z, np.average([own.mean(axis=0) for own in means], 0, weights))
         for own in means:
             doubt_means(own, degree)
-        noise = self.noise_share_ * self.noise_(Z, predicted)
         return np.stack(np.broadcast_arrays(np.concatenate(means), noise), axis=2)
 
     def _reduce(self, members: Array, measure: str, weights: Array) -> Parts:

@@ -39,6 +39,9 @@ class Family(Protocol):
     #: (outputs, rows): for each training row, the outputs of a fit that did not see its target.
     held_out: Array
 
+    def variance(self, Z: Array) -> Array:
+        """Return the variance of a mean at the training rows, as if they were new: (rows,)."""
+
     def draw(self, members: int, sharpness: float, rng: np.random.Generator) -> None:
         """Fix the members, with their mean's logits multiplied by ``sharpness``."""
 
@@ -107,6 +110,11 @@ class Process:
         self.share = 1 if functions == 1 else 0.5  # see ``class_sites``
         self.held_out = mean if is_mean else self.share * mean / _moderation(self.share * variance)
 
+        self._variance = variance[0]
+
+    def variance(self, Z: Array) -> Array:
+        return self._variance
+
     def draw(self, members: int, sharpness: float, rng: np.random.Generator) -> None:
         self.latent.draw(members, rng, sharpness * self.share, self.share**0.5)
 
@@ -127,6 +135,9 @@ class Refitted:
     ) -> None:
         self.fits, self.held_out = learner(Z, objective, held_out, rng)
         self.folds, self.is_mean = len(held_out), objective.is_mean
+
+    def variance(self, Z: Array) -> Array:
+        return _WIDENING**2 * self.fits(Z)[:, 0].var(axis=0)
 
     def draw(self, members: int, sharpness: float, rng: np.random.Generator) -> None:
         self.sharpness = sharpness

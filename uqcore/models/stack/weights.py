@@ -5,6 +5,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from ...results import Array
+from ..gp.sites import dispersion_of
 
 # Each family starts with the credit for this many rows, so that a few rows cannot rule one out.
 _PRIOR_ROWS = 1.5
@@ -42,6 +43,7 @@ def class_weights(logits: Array, y: Array, rows: Array) -> tuple[Array, Array]:
 def mean_weights(means: Array, y: Array, rows: Array) -> Array:
     """Find the weights whose average of (families, rows) of means has the lowest squared error."""
     errors = means - y
+    rows = rows / dispersion_of(np.square(errors).mean(axis=0) + _TINY)
     products = (rows * errors) @ errors.T / rows.sum() + _TINY
 
     def loss(x: Array) -> tuple[float, Array]:
