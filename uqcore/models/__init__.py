@@ -164,7 +164,7 @@ MODELS: dict[str, Family] = {
         BootstrapClassifier,
     ),
 }
-DEFAULT_MODEL = "gp"
+DEFAULT_MODEL = "stack"
 
 
 def models_for(task: str) -> list[str]:
@@ -188,7 +188,7 @@ def make_model(name: str = DEFAULT_MODEL, task: str = "classification", **settin
 
     Parameters
     ----------
-    name : str, default "gp"
+    name : str, default "stack"
         A name in ``MODELS``.
     task : {"classification", "regression"}, default "classification"
         The kind of target.

@@ -60,7 +60,7 @@ class _Dropout(Networks):
         def masks(layers: Sequence[Array]) -> list[Array]:
             return self._masks(layers, _MASKS_PER_STEP, rng)
 
-        options = self._training_options(*Z.shape) | {"masks": masks, "rng": rng}
+        options: dict[str, Any] = self._training_options(*Z.shape) | {"masks": masks, "rng": rng}
         held_out = self._validation_rows(*Z.shape)
         layers, ends = mlp.train(Z, y, loss, *mlp.rotated_splits(len(Z), 1, held_out), **options)
         if held_out:  # no other network has seen those rows, so refit on all

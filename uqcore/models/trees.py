@@ -92,15 +92,15 @@ def boost(
     lowest, best, at_best = np.inf, 0, raw
     for done in range(rounds + 1):
         losses, gradient = objective.loss(raw, objective.y[None])
-        if (loss := np.vdot(losses, held_out)) < lowest:
+        if (loss := float(np.vdot(losses, held_out))) < lowest:
             lowest, best, at_best = loss, done, raw
         if done in (rounds, best + _PATIENCE):
             break
         gradient, curvature = gradient * training, objective.curvature(gradient) * training
         offered, some = candidates.draw(rng), rng.permutation(rows)[:sample]
         answers = candidates.answers(offered)
-        sampled = (part.take(some, axis=-1) for part in (answers, gradient, curvature))
-        chosen = _best_splits(*sampled, objective.ridge, depth, rng)
+        asked, slopes, bends = (part.take(some, -1) for part in (answers, gradient, curvature))
+        chosen = _best_splits(asked, slopes, bends, objective.ridge, depth, rng)
         splits[done] = offered[chosen]
         candidates.favour(splits[done])
 

@@ -73,7 +73,7 @@ def test_noise_is_rarely_called_learning():
 
 
 def test_regression_is_calibrated_and_free_of_units():
-    data, model = uq.WORLDS["wave"].sample(400), uq.make_model(task="regression")
+    data, model = uq.WORLDS["wave"].sample(400), uq.make_model("gp", task="regression")
     held = ev.out_of_fold(model, data.X, data.y)
     found, small = ev.quality(held), ev.quality(ev.out_of_fold(model, data.X + 1e4, data.y / 1000))
     density = norm.pdf(data.y, held.assessment.mean, np.sqrt(held.assessment.total))

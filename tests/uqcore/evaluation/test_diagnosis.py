@@ -68,7 +68,7 @@ def test_a_fine_pattern_in_few_rows_is_not_blamed_on_the_features():
 
 def test_a_pattern_too_fine_for_the_rows_is_taken_for_noise_and_the_sentence_allows_for_it():
     X = np.random.default_rng(0).random((300, 2))
-    found = ev.diagnose(uq.make_model(), X, (40 * X).astype(int).sum(axis=1) % 2)
+    found = ev.diagnose(uq.make_model("gp"), X, (40 * X).astype(int).sum(axis=1) % 2)
     assert found.verdict == "features"
     assert "too fine" in found.sentence
 

@@ -13,7 +13,7 @@ DATA = uq.WORLDS["gaussians"].sample(40)
 
 def compared(task, leads, seed):
     """Ten made-up runs in which epistemic, random and total sampling score that much higher."""
-    model = uq.make_model(task=task)
+    model = uq.make_model("gp", task=task)
     problem = make_problem(model, DATA.X, DATA.y == "A", None, None, 0, min_rows=1)
     scores = (
         0.7 + np.array(leads)[:, None] + np.random.default_rng(seed).normal(0, 0.01, (10, 3, 4))
@@ -100,7 +100,7 @@ def test_a_batch_visits_each_unknown_place_before_any_twice():
     unknown = np.repeat(places, 30, axis=0) + rng.normal(0, 0.01, (90, 2))
     pool = pd.DataFrame(np.vstack([unknown, rng.normal(size=(200, 2))]), columns=["x1", "x2"])
     pool.index += 1000
-    found = ev.rank_for_labelling(uq.make_model(), DATA.X, DATA.y, pool[["x2", "x1"]], 3)
+    found = ev.rank_for_labelling(uq.make_model("gp"), DATA.X, DATA.y, pool[["x2", "x1"]], 3)
     assert sorted(found.rows // 30) == [0, 1, 2]
     assert found.index.tolist() == (found.rows + 1000).tolist()
     assert found.assessment.epistemic.min() > 0.5

@@ -19,7 +19,7 @@ def splits():
 @pytest.fixture(scope="module")
 def number_splits():
     data = uq.WORLDS["wave"].sample(400)
-    return ev.repeated_splits(uq.make_model(task="regression"), data.X, data.y, repeats=5)
+    return ev.repeated_splits(uq.make_model("gp", task="regression"), data.X, data.y, repeats=5)
 
 
 @pytest.mark.parametrize("correct", [[1, 1, 0, 0], [0, 0, 1, 1]])

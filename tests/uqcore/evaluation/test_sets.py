@@ -63,7 +63,7 @@ def test_coverage_size_and_maps():
 
 def test_intervals_follow_the_noise():
     data, new = uq.WORLDS["wave"].sample(1000), uq.WORLDS["wave"].sample(5000, seed=1)
-    splits = ev.repeated_splits(uq.make_model(task="regression"), data.X, data.y, repeats=3)
+    splits = ev.repeated_splits(uq.make_model("gp", task="regression"), data.X, data.y, repeats=3)
     found = ev.conformal_sets(splits)
     low, high = found.predict(new.X).T
     assert ((low <= new.y) & (new.y <= high)).mean() == pytest.approx(0.9, abs=0.05)

@@ -112,7 +112,7 @@ def test_both_forms_pickle(call):
 @each_call
 def test_a_wrong_argument_names_the_call(call):
     with pytest.raises(TypeError, match=rf"{call.__name__}\(\) got an unexpected"):
-        call(uq.make_model(), DATA.X, DATA.y, fold=3)
+        call(uq.make_model("gp"), DATA.X, DATA.y, fold=3)
 
 
 @each_call
@@ -132,4 +132,4 @@ def test_a_wrong_argument_names_the_call(call):
 )
 def test_bad_input_is_refused_before_any_work(call, X, y, options, message):
     with pytest.raises(uq.InputError, match=message):
-        call.stream(uq.make_model(), X, y, **options)
+        call.stream(uq.make_model("gp"), X, y, **options)

@@ -9,7 +9,7 @@ LINEAR = uq.make_model("linear")
 
 
 def test_the_default_model_finds_the_truth_about_two_gaussians():
-    card = ev.scorecard(uq.make_model(), "gaussians")
+    card = ev.scorecard(uq.make_model("gp"), "gaussians")
     assert card.aleatoric_error < 0.06
     assert card.overlap_aleatoric > 0.9
     assert card.overlap_epistemic < 0.02
@@ -30,7 +30,7 @@ def test_a_right_model_is_right_by_each_measure(measure):
 
 
 def test_regression_is_marked_in_standard_deviations():
-    card = ev.scorecard(uq.make_model(task="regression"), "wave", noise=2)
+    card = ev.scorecard(uq.make_model("gp", task="regression"), "wave", noise=2)
     assert card.relative_error < 0.15
     assert card.overlap_aleatoric == pytest.approx(2 * 0.57, rel=0.15)
     assert card.far_auroc > 0.95

@@ -122,7 +122,8 @@ def test_regression_follows_the_unit_of_the_target(name):
     assert scaled.epistemic.min() >= 0
     np.testing.assert_allclose(np.sqrt(scaled.aleatoric) * 1000, np.sqrt(u.aleatoric), rtol=1e-4)
     np.testing.assert_allclose(np.sqrt(scaled.epistemic) * 1000, np.sqrt(u.epistemic), rtol=1e-4)
-    same(uq.decompose_regression(*plain.predict_members(WAVE.X).transpose(2, 0, 1)), u)
+    means, variances = plain.predict_members(WAVE.X).transpose(2, 0, 1)
+    same(uq.decompose_regression(means, variances, plain.member_weights()), u)
 
 
 @pytest.mark.parametrize("name", ["gp", "forest"])

@@ -20,7 +20,7 @@ SEEDS = range(3)
 
 def fitted(world, rows, seed, columns=slice(None)):
     data = world.sample(rows, seed=seed)
-    return uq.make_model(task=world.task).fit(data.X.iloc[:, columns], data.y)
+    return uq.make_model("gp", task=world.task).fit(data.X.iloc[:, columns], data.y)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,9 @@ def test_twenty_irrelevant_features_do_little_harm():
     data = uq.WORLDS["xor"].sample(1500)
     wide = pd.DataFrame(np.c_[data.X, np.random.default_rng(0).normal(size=(1500, 20))])
     losses = [
-        log_loss(data.y[500:], uq.make_model().fit(X[:500], data.y[:500]).predict_proba(X[500:]))
+        log_loss(
+            data.y[500:], uq.make_model("gp").fit(X[:500], data.y[:500]).predict_proba(X[500:])
+        )
         for X in (data.X, wide)
     ]
     assert losses[1] <= 1.2 * losses[0]
@@ -92,7 +94,7 @@ def test_twenty_irrelevant_features_do_little_harm():
 
 def test_swapping_two_labels_changes_nothing():
     data = uq.WORLDS["moons"].sample(200)
-    a, b = (uq.make_model().fit(data.X, data.y == label).assess(data.X * 2) for label in "AB")
+    a, b = (uq.make_model("gp").fit(data.X, data.y == label).assess(data.X * 2) for label in "AB")
     np.testing.assert_allclose(a.epistemic, b.epistemic, atol=1e-6)
     np.testing.assert_allclose(a.mean, b.mean[:, ::-1], atol=1e-6)
 
@@ -151,7 +153,7 @@ def test_latent_agrees_with_an_exact_gaussian_process():
 def test_the_shortcut_for_maps_loses_nothing_at_any_zoom(name, reach):
     data = uq.WORLDS[name].sample(500, noise=0.3)
     X = data.X.to_numpy()
-    model = uq.make_model(task=data.task).fit(X, data.y)
+    model = uq.make_model("gp", task=data.task).fit(X, data.y)
     xs, ys = (column.mean() + reach * np.ptp(column) * np.linspace(-0.5, 0.5, 90) for column in X.T)
     points = model.uncertainty(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
     cells = uq.uncertainty_map(model, xs, ys)

@@ -20,10 +20,10 @@ _BLOCK_VALUES = 300_000  # members × points × classes held in memory at one ti
 _MIN_BLOCK_POINTS = 64
 
 # In log-odds. The amplitude can grow large, for classes that are cleanly separable.
-_LOGIT_PRIOR = Prior(amplitude=4, limits=(1, 40), offset=2, tolerance=0.005)
+LOGIT_PRIOR = Prior(amplitude=4, limits=(1, 40), offset=2, tolerance=0.005)
 # In standard deviations of the target. The basis may leave out very little, since what it leaves
 # out would be taken for noise.
-_MEAN_PRIOR = Prior(amplitude=1, limits=(0.1, 30), offset=1, tolerance=1e-5)
+MEAN_PRIOR = Prior(amplitude=1, limits=(0.1, 30), offset=1, tolerance=1e-5)
 # In log variance. The offset carries the noise level, which may be far below the target's variance.
 _NOISE_PRIOR = Prior(amplitude=1, limits=(0.05, 2), offset=3, tolerance=0.001, length=0.5)
 
@@ -33,7 +33,7 @@ _NOISE_PRIOR = Prior(amplitude=1, limits=(0.05, 2), offset=3, tolerance=0.001, l
 _FAR_STD_PER_AMPLITUDE = 1.5
 _MIN_FAR_STD = 12
 # Far from all rows a regression's mean regains its prior variance, of amplitude and offset.
-_FAR_MEAN_VARIANCE = _MEAN_PRIOR.amplitude**2 + _MEAN_PRIOR.offset**2
+FAR_MEAN_VARIANCE = MEAN_PRIOR.amplitude**2 + MEAN_PRIOR.offset**2
 # The log noise variance is capped this far above its highest value at a training row. Where noise
 # is unknown, a log-normal's tail would otherwise dwarf the target's whole variance.
 _LOG_NOISE_MARGIN = 1
@@ -164,7 +164,7 @@ class GPClassifier(Classifier, _GP):
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         functions = 1 if self._outputs == 2 else self._outputs
-        self._infer(Z, y, [_LOGIT_PRIOR], functions, class_sites)
+        self._infer(Z, y, [LOGIT_PRIOR], functions, class_sites)
         # Several functions become logits such that two classes' log-odds keep their variance.
         mean, spread = (1, 1) if functions == 1 else (0.5, 0.5**0.5)
         self.latents_[0].draw(self.n_members, rng, mean, spread)
@@ -214,12 +214,12 @@ class GPRegressor(Regressor, _GP):
     """
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
-        self._infer(Z, y, [_MEAN_PRIOR, _NOISE_PRIOR], 1, regression_sites)
+        self._infer(Z, y, [MEAN_PRIOR, _NOISE_PRIOR], 1, regression_sites)
         log_noise, _ = self.latents_[1].marginals()
         self.max_log_noise_ = float(max(log_noise.max() + _LOG_NOISE_MARGIN, 0))
         for latent in self.latents_:
             latent.draw(self.n_members, rng)
-        self.far_variances_ = [_FAR_MEAN_VARIANCE, 0]
+        self.far_variances_ = [FAR_MEAN_VARIANCE, 0]
 
     def _predictions(self, draws: Array) -> Array:
         return np.stack([draws[0], np.exp(np.minimum(draws[1], self.max_log_noise_))], axis=-1)

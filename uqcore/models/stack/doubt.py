@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...results import Array
-from ..gp import _FAR_MEAN_VARIANCE as FAR_MEAN_VARIANCE
+from ..gp import FAR_MEAN_VARIANCE
 
 # At a wholly unfamiliar row, the mean prediction moves this share of the way to equal
 # probabilities. The rest keeps the order of the classes, as a best guess.

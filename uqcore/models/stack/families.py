@@ -15,8 +15,7 @@ from scipy.special import ndtri
 from ...results import Array
 from .. import mlp
 from ..folds import out_of_fold
-from ..gp import _LOGIT_PRIOR as LOGIT_PRIOR
-from ..gp import _MEAN_PRIOR as MEAN_PRIOR
+from ..gp import LOGIT_PRIOR, MEAN_PRIOR
 from ..gp.inference import infer
 from ..gp.latent import antithetic_noise
 from ..gp.sites import class_sites, constant_noise_sites
