@@ -35,7 +35,7 @@ def amount(analysis: Analysis, value: float) -> str:
 
 
 def model_name(analysis: Analysis) -> str:
-    family, variant = analysis.scene.model.family, analysis.model.variant
+    family, variant = analysis.model.family, analysis.model.variant
     variants, title = VARIANTS.get(family), MODELS[family].title
     if variants and (variant or family == "bagging"):
         return f"{title} ({variants[variant or next(iter(variants))][0].lower()})"

@@ -117,7 +117,8 @@ class Visit:
     def _follow(self, link: Mapping[str, str], opening: Opening | None) -> None:
         ws, scene = self.workspace, from_link(link)
         if opening and not link.keys() & {"v", "source"}:
-            scene = scene.on(UPLOAD)
+            is_bare = link.keys().isdisjoint(PARAMETERS)
+            scene = scene.on(UPLOAD) if is_bare else from_link({**link, "source": UPLOAD})
         if scene.data.source == UPLOAD:
             self._open_upload(scene, opening)
         elif not omissions(link):

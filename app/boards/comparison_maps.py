@@ -41,7 +41,7 @@ def gaps(analysis: Analysis, ideal: ev.Ideal) -> Board:
         for values in (reference.truth, reference.best)
     )
     bits = Scale("bits", 1.0, stretch=analysis.scene.view.stretch)
-    family, rows = MODELS[analysis.scene.model.family].title, len(analysis.data.X)
+    family, rows = MODELS[analysis.model.family].title, len(analysis.data.X)
     predictions = [
         (truth, "The truth f*", "how the world really is"),
         (best, "Best in the family h*", f"{family}, {ideal.rows_fitted:,} rows"),

@@ -32,8 +32,8 @@ def _analysis(args: argparse.Namespace) -> Analysis:
     reading = ReadOptions(**{f.name: getattr(args, f.name) for f in fields(ReadOptions)})
     scene = Scene.of(UPLOAD, **given | {"reading": reading, "keep": tuple(args.keep)})
     analysis = Analysis.of(scene, Upload(Path(args.file).name, content_of(args.file)))
-    make_model(scene.model.family, analysis.data.task)
-    offered = analysis.model.measures_of(scene.model.family)
+    make_model(analysis.model.family, analysis.data.task)
+    offered = analysis.model.measures_of(analysis.model.family)
     if "measure" in given and scene.model.measure not in offered:
         raise InputError(
             f"The measure {args.measure!r} does not apply here. Choose from {', '.join(offered)}."

@@ -73,7 +73,7 @@ def lesson(seed: int) -> list[Step]:
         "newcomer", seed=seed, model="linear", members=1, show="prediction", probe=(6, 3)
     )
     unaware = single.but(erased=tuple(labels.index[labels == "C"].tolist()))
-    digits = Scene.of("digits", seed=seed)
+    digits = Scene.of("digits", seed=seed, model="gp")
     return [
         Step(
             "One model has learnt two classes. How sure is it at the marked spot, far from both?",

@@ -154,7 +154,7 @@ def _settings(analysis: Analysis) -> dict[str, str]:
     return {
         "Data": data,
         "Features": listed(analysis.data.X.columns, 60),
-        "Model": f"{captions.fitted_on(analysis)} {MODELS[scene.model.family].about} There are "
+        "Model": f"{captions.fitted_on(analysis)} {MODELS[analysis.model.family].about} There are "
         f"{analysis.model.fitted.n_members}, weighed {weighed}. The seed is {scene.data.seed}.",
         "Measure": f"{captions.measure_name(analysis)}. {MEASURES[analysis.model.measure].about}",
         "Held-out figures": "Quality and learning curves come from five-fold cross-validation. "
@@ -169,7 +169,7 @@ def _caveats(analysis: Analysis) -> list[str]:
     table, leaks = analysis.data.table, analysis.data.leaks
     return [
         *([f"{listed(leaks)} alone gives the target away."] if leaks else []),
-        f"{captions.model_name(analysis)}: {MODELS[analysis.scene.model.family].misleads}",
+        f"{captions.model_name(analysis)}: {MODELS[analysis.model.family].misleads}",
         "What counts as noise depends on the features and on the model. Members of one family "
         "cannot see that the whole family is wrong.",
         "The figures hold for new cases that resemble these rows.",

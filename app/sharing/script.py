@@ -61,7 +61,7 @@ def script(analysis: Analysis) -> str:
     lines += [
         f"X = {rows}",
         "",
-        f"model = uq.make_model({analysis.scene.model.family!r}{keywords})",
+        f"model = uq.make_model({analysis.model.family!r}{keywords})",
         f"model.fit(X, data.y{fit})",
         f"u = model.uncertainty(X{f'[::{model.stride}]' * (model.stride > 1)}, {model.measure!r})",
         "for kind, mean in averages(u, data.task).items():",

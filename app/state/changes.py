@@ -19,8 +19,10 @@ _DEFAULT = Scene()
 
 def after_change(old: Analysis, **changes: Any) -> Analysis:
     """Raises ``InputError`` if the change itself cannot be made."""
-    if changes.get("model", old.inputs["model"]) != old.inputs["model"]:
+    if "model" in changes and old.but(**changes).model.family != old.model.family:
         changes = _DEFAULT.settings(("variant", "members")) | changes
+    if changes.get("variant"):  # whoever chooses a kind of the default model has chosen that model
+        changes = {"model": old.model.family} | changes
     new = old.but(**changes)
     if not old.data.world and changes.keys() & {"reading", "target", "task", "keep"}:
         new = _with_same_target(old, with_existing_columns(new))
@@ -37,10 +39,10 @@ def applicable(analysis: Analysis) -> Scene:
     """The scene, where each choice that does not apply to its data has given way to the default."""
     data, model = analysis.data, analysis.model
     scene = analysis.whole_scene().but(variant=model.variant)
-    if scene.model.family not in models_for(data.task):
+    if model.family not in models_for(data.task):
         return applicable(analysis.but(**_DEFAULT.settings(("model", "variant", "members"))))
     applies = {
-        "measure": not data.classes or model.measure in model.measures_of(scene.model.family),
+        "measure": not data.classes or model.measure in model.measures_of(model.family),
         "hold": isinstance(scene.view.hold, str) or analysis.maps.held_row is not None,
         "show": data.world or scene.view.show != "truth",
         "check": not data.world or scene.view.check != "table",

@@ -1,4 +1,4 @@
-"""Scenes as links and as JSON files. Version 1 of both must open in every later release."""
+"""Scenes as links and as JSON files. Every version of both must open in every later release."""
 
 import base64
 import json
@@ -9,12 +9,12 @@ from urllib.parse import urlencode
 
 from pydantic import TypeAdapter, ValidationError
 
-from uqcore import InputError
+from uqcore import WORLDS, InputError
 
 from .scene import PLACES, TABLE_KEYS, Scene, by_group, key_of
 from .sources import UPLOAD, Fingerprint, Upload
 
-VERSION = 1
+VERSION = 2
 #: Characters of a link's query. Common proxies refuse a request line of more than 8 KB.
 MAX_QUERY = 7_500
 #: The parameter by which a link says what it had no room for.
@@ -27,6 +27,8 @@ _LONG = {"points": "painted points", "features": "choice of features"}
 _PACKED = ("painted", "erased")
 #: Bytes that the points of a link may unpack to, so that a short link cannot cost much memory.
 _MAX_UNPACKED = 5_000_000
+#: Version 1 had these defaults on all data. They are still those of toy worlds.
+_DEFAULTS_1 = {"model": "gp", "rival_models": ["gp", "forest", "deep-ensemble"]}
 
 
 def _as_json(scene: Scene) -> dict[str, Any]:
@@ -35,7 +37,9 @@ def _as_json(scene: Scene) -> dict[str, Any]:
 
 
 _DEFAULTS = _as_json(Scene())
-_JSON_KEYS = {"features", *(k for k, value in _DEFAULTS.items() if isinstance(value, list | dict))}
+_JSON_KEYS = {"features", "rival_models"} | {
+    key for key, value in _DEFAULTS.items() if isinstance(value, list | dict)
+}
 
 
 def to_parameters(scene: Scene) -> dict[str, str]:
@@ -69,9 +73,11 @@ def omissions(link: Mapping[str, str]) -> str:
 
 
 def from_link(parameters: Mapping[str, str], max_unpacked: int = _MAX_UNPACKED) -> Scene:
+    """A link that names no version is of version 1."""
     values: dict[str, Any] = {key: parameters[key] for key in PARAMETERS if key in parameters}
-    version = values.pop("v", str(VERSION))
-    _check_version(int(version) if version.isdecimal() and len(version) < 9 else None, "link")
+    named = values.pop("v", "1")
+    version = int(named) if named.isdecimal() and len(named) < 9 else None
+    _check_version(version, "link")
     try:
         values |= {key: json.loads(values[key]) for key in _JSON_KEYS & values.keys()}
         if packed := values.pop("points", None):
@@ -79,7 +85,7 @@ def from_link(parameters: Mapping[str, str], max_unpacked: int = _MAX_UNPACKED) 
             values |= json.loads(text)
     except (ValueError, TypeError, RecursionError, zlib.error) as error:
         raise InputError("This link is damaged or cut short. Ask for it again.") from error
-    return _validated(values, "link")
+    return _validated(_from_version_1(values) if version == 1 else values, "link")
 
 
 def to_file(scene: Scene, upload: Upload | None, embed: bool) -> bytes:
@@ -100,7 +106,11 @@ def from_file(content: bytes) -> tuple[Scene, Upload | Fingerprint | None]:
         if saved["format"] != _FORMAT:
             raise damaged
         _check_version(saved["version"], "scene")
-        scene = _validated({**saved["scene"]}, "scene")
+        values = {**saved["scene"]}
+        if saved["version"] == 1:  # it wrote its defaults down as if they had been chosen
+            unchosen = [key for key, value in _DEFAULTS_1.items() if values.get(key) == value]
+            values = _from_version_1({k: v for k, v in values.items() if k not in unchosen})
+        scene = _validated(values, "scene")
         if scene.data.source != UPLOAD:
             return scene, None
         table = saved["table"]
@@ -121,10 +131,17 @@ def _compact(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
+def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
+    """On a table, what version 1 left to its defaults becomes a choice."""
+    return (
+        values if str(values.get("source", _DEFAULTS["source"])) in WORLDS else _DEFAULTS_1 | values
+    )
+
+
 def _check_version(version: Any, what: str) -> None:
     if isinstance(version, int) and version > VERSION:
         raise InputError(f"This {what} comes from a newer Uncertainty Explorer. Update to open it.")
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise InputError(f"This {what} is damaged: its version cannot be read.")
 
 

@@ -16,12 +16,33 @@ from .scene import VARIANTS
 _AVERAGED_ROWS = 1_000
 #: Compare shows up to four models at a time.
 RIVALS = 4
+STACK = "stack"
+#: What Compare shows until the user chooses; the first is the default model. A world is refitted
+#: at every touch, which the Gaussian process keeps up with. On real tables it misfits, and calls
+#: that noise. Links leave these out, so changing them needs a new format version.
+_ON_WORLDS = ("gp", "forest", "deep-ensemble")
+_ON_TABLES = (STACK, "gp", "forest")
 
 
 class Model(Part):
     @property
     def _data(self) -> Data:
         return Data(self.inputs)
+
+    @property
+    def _defaults(self) -> tuple[str, ...]:
+        return _ON_WORLDS if self._data.world else _ON_TABLES
+
+    @property
+    def family(self) -> str:
+        """The one that was chosen, or else the default on this data."""
+        return self.scene.model.family or self._defaults[0]
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        """The families that were chosen for Compare, or else the default on this data."""
+        chosen = self.scene.view.rival_models
+        return self._defaults if chosen is None else chosen
 
     def measures_of(self, family: str) -> list[str]:
         """The measures that a family offers on this data; none if it cannot do the task."""
@@ -41,8 +62,8 @@ class Model(Part):
     @property
     def variant(self) -> str | None:
         """A rival of another family does not take the scene's variant."""
-        settings = self.scene.model
-        return settings.variant if settings.variant in VARIANTS.get(settings.family, ()) else None
+        variant = self.scene.model.variant
+        return variant if variant in VARIANTS.get(self.family, ()) else None
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -55,11 +76,11 @@ class Model(Part):
         }
         if settings.members:
             given["n_members"] = settings.members
-        return given | (VARIANTS[settings.family][self.variant][1] if self.variant else {})
+        return given | (VARIANTS[self.family][self.variant][1] if self.variant else {})
 
     @property
     def estimator(self) -> Any:
-        return make_model(self.scene.model.family, **self.parameters)
+        return make_model(self.family, **self.parameters)
 
     @property
     def cannot_disagree(self) -> bool:

@@ -123,7 +123,8 @@ class DataSettings(_Settings):
 class ModelSettings(_Settings):
     """The ensemble, and the measure that turns its members into numbers."""
 
-    family: ModelName = "gp"
+    #: None stands for the default on this data, and follows it. ``Model.family`` resolves it.
+    family: ModelName | None = None
     #: None stands for the family's default, here and for ``members``.
     variant: VariantName | None = None
     members: Annotated[int, _within("members")] | None = None
@@ -146,11 +147,8 @@ class ViewSettings(_Settings):
     boundaries: bool = False
     check: Literal["rows", "quality", "table", "new"] = "rows"
     comparison: Literal["models", "measures", "gaps"] = "models"
-    rival_models: Annotated[tuple[ModelName, ...], Field(max_length=4)] = (
-        "gp",
-        "forest",
-        "deep-ensemble",
-    )
+    #: None stands for the default on this data. ``Model.compared`` resolves it.
+    rival_models: Annotated[tuple[ModelName, ...], Field(max_length=4)] | None = None
     rival_measures: Annotated[tuple[MeasureName, ...], Field(max_length=4)] = (
         "entropy",
         "levi",

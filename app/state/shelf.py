@@ -48,7 +48,9 @@ class Work:
         erased = sum(row >= 0 for row in data.erased)
         parts = [f"{counted(painted, 'point')} painted"] * bool(data.painted)
         parts += [f"{counted(erased, 'row')} erased"] * bool(erased)
-        parts += [f"{MODELS[self.scene.model.family].title} and all settings"] * self.is_displaced
+        if self.is_displaced:
+            chosen = self.scene.model.family
+            parts.append(f"{MODELS[chosen].title} and all settings" if chosen else "all settings")
         name = self.table.name if self.table else BUILT_IN[data.source].title
         return f"{name}: {', '.join(parts)}"
 

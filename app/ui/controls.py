@@ -149,7 +149,7 @@ def several(
 
     One that was chosen and does not apply here stays chosen, and is marked.
     """
-    chosen, usable = dict.fromkeys(ws.scene[key]), set(usable)
+    chosen, usable = dict.fromkeys(more.pop("value", ws.scene[key])), set(usable)
     offered = {
         name: title if name in usable else f"{title} (left out here)"
         for name, title in titles.items()

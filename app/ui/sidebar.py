@@ -130,17 +130,18 @@ def _extra_features(ws: Workspace) -> None:
 
 def _model(ws: Workspace) -> None:
     analysis, settings = ws.analysis, ws.scene.model
-    family = MODELS[settings.family]
+    chosen = analysis.model.family
+    about = f"{MODELS[chosen].about} {MODELS[chosen].misleads}"
     titles = {name: MODELS[name].title for name in models_for(analysis.data.task)}
-    choice(ws, st.selectbox, "Model", "model", titles, help=f"{family.about} {family.misleads}")
-    if variants := VARIANTS.get(settings.family):
+    choice(ws, st.selectbox, "Model", "model", titles, value=chosen, help=about)
+    if variants := VARIANTS.get(chosen):
         titles = {name: title for name, (title, _) in variants.items()}
         shown = settings.variant or next(iter(titles))
         choice(
             ws, st.selectbox, "Kind", "variant", titles, value=shown, label_visibility="collapsed"
         )
     if analysis.data.classes:
-        offered = analysis.model.measures_of(settings.family)
+        offered = analysis.model.measures_of(chosen)
         titles = {name: MEASURES[name].title for name in offered}
         choice(
             ws, st.selectbox, "Measure", "measure", titles, help=MEASURES[settings.measure].about

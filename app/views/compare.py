@@ -56,7 +56,7 @@ def page() -> None:
         setting(ws, st.toggle, "Stretch scales", "stretch", help="Each row still shares one scale.")
         axes(ws)
         for name, rival in rivals.items():
-            family = MODELS[rival.scene.model.family]
+            family = MODELS[rival.model.family]
             about = (
                 f"{family.about} {family.misleads}"
                 if what == "models"
@@ -72,10 +72,11 @@ def _rivals(ws: Workspace, what: str) -> dict[str, Analysis]:
     style: dict[str, Any] = {"max_selections": RIVALS, "label_visibility": "collapsed"}
     if what == "measures":
         titles = {name: measure.title for name, measure in MEASURES.items()}
-        usable = analysis.model.measures_of(ws.scene.model.family)
+        usable = analysis.model.measures_of(analysis.model.family)
         chosen = several(ws, "Measures", "rival_measures", titles, usable, **style)
         return {titles[name]: analysis.but(measure=name) for name in chosen}
     titles = {name: family.title for name, family in MODELS.items()}
+    style["value"] = analysis.model.compared
     chosen = several(ws, "Models", "rival_models", titles, analysis.model.rivals, **style)
     rivals = (analysis.but(model=name) for name in chosen)
     return {captions.model_name(rival): rival for rival in rivals}

@@ -98,7 +98,7 @@ def _abstain_controls(ws: Workspace) -> list[str]:
         choice(ws, st.selectbox, "Uncertainty", "by", TITLES)
     with also:
         titles = {name: family.title for name, family in MODELS.items()}
-        others = set(analysis.model.rivals) - {ws.scene.model.family}
+        others = set(analysis.model.rivals) - {analysis.model.family}
         style: dict[str, Any] = {"max_selections": RIVALS - 1, "placeholder": "other models"}
         return several(ws, "Also chart", "also", titles, others, **style)
 

@@ -94,6 +94,20 @@ def test_members_follow_the_model_and_a_single_one_is_said():
     assert "single member" not in headline(ws.analysis)
 
 
+def test_the_default_model_follows_the_data_and_a_chosen_one_stays():
+    ws = opened()
+
+    def families():
+        for go in (lambda: ws.load(SURVEY), lambda: ws.choose("iris"), lambda: ws.choose("moons")):
+            go()
+            yield ws.analysis.model.family
+
+    assert list(families()) == ["stack", "stack", "gp"]
+    ws.choose("iris")
+    ws.change(model="gp")
+    assert list(families()) == ["gp"] * 3
+
+
 def test_what_does_not_apply_to_other_data_gives_way_in_the_scene_too():
     ws = opened("moons", model="linear", members=1, show="truth", comparison="measures")
     ws.choose("deliveries")

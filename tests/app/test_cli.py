@@ -64,7 +64,9 @@ def test_new_rows_match_the_python_api(run):
         :2
     ] == (0, b"")
     scored = pd.read_csv("out.csv")
-    expected = uq.make_model().fit(table.drop(columns="species"), table.species).uncertainty(new)
+    expected = (
+        uq.make_model("stack").fit(table.drop(columns="species"), table.species).uncertainty(new)
+    )
     np.testing.assert_allclose(scored.epistemic, expected.epistemic, atol=1e-5)
     assert set(scored.total_input) == {"'=1+1"}
 

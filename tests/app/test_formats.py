@@ -21,7 +21,9 @@ from app.state.formats import (
     to_parameters,
 )
 from app.state.scene import PLACES, Scene
+from app.state.sources import SAMPLES, Upload
 from app.state.workspace import Workspace
+from app.visits import Visit
 from uqcore import InputError
 from uqcore.data.editing import Point
 
@@ -49,8 +51,58 @@ def test_what_version_1_links_leave_out_keeps_its_meaning():
     assert from_file((FIXTURES / "defaults-v1.json").read_bytes())[0] == from_link({"v": "1"})
 
 
-def test_files_are_still_written_as_version_1():
-    assert json.loads(to_file(*from_file(SAVED), embed=True)) == json.loads(SAVED)
+def models(scene):
+    model = Analysis.of(scene, from_file(SAVED)[1]).model
+    return model.family, model.compared
+
+
+OLD, NEW = ("gp", ("gp", "forest", "deep-ensemble")), ("stack", ("stack", "gp", "forest"))
+
+
+@pytest.mark.parametrize("source", ["moons", "penguins", "upload"])
+def test_version_1_still_means_the_gaussian_process(source):
+    saved = json.loads((FIXTURES / "defaults-v1.json").read_bytes())
+    saved["scene"]["source"], saved["table"] = source, json.loads(SAVED)["table"]
+    links = {"source": source}, {"v": "1", "seed": "0", "source": source}
+    for scene in (from_file(json.dumps(saved).encode())[0], *map(from_link, links)):
+        assert models(scene) == models(from_link(to_parameters(scene))) == OLD
+    assert models(from_link({"v": "2", "source": source})) == (OLD if source == "moons" else NEW)
+
+
+def test_a_version_1_scene_of_a_world_has_not_chosen_a_model_for_tables():
+    assert models(from_link({"v": "1", "source": "moons"}).on("iris")) == NEW
+    assert models(from_link({"source": "moons", "model": "gp"}).on("iris"))[0] == "gp"
+
+
+def test_a_version_1_backup_of_an_upload_opens_with_the_gaussian_process():
+    upload, visit = from_file(SAVED)[1], Visit.new()
+    link = {"v": "1", "seed": "0", "source": "upload", "reading": '{"decimal":","}'}
+    assert visit.restore([{"scene": link, "table": upload.fingerprint, "displaced": False}], None)
+    visit.workspace.load(upload)
+    assert (visit.workspace.upload, models(visit.workspace.scene)) == (upload, OLD)
+
+
+@pytest.mark.parametrize(("link", "expected"), [({}, NEW), ({"seed": "3"}, OLD)])
+def test_the_file_of_the_command_line_opens_with_the_model_that_its_address_means(link, expected):
+    visit = Visit.new()
+    visit.follow(link, lambda: (Upload("iris.csv", SAMPLES["iris"].content()), None))
+    assert (visit.workspace.scene.data.source, models(visit.workspace.scene)) == (
+        "upload",
+        expected,
+    )
+
+
+def test_what_version_2_links_leave_out_keeps_its_meaning():
+    assert from_file((FIXTURES / "defaults-v2.json").read_bytes())[0] == from_link({"v": "2"})
+
+
+def test_version_2_is_still_read_and_written():
+    saved = (FIXTURES / "scene-v2.json").read_bytes()
+    assert json.loads(to_file(*from_file(saved), embed=True)) == json.loads(saved)
+    assert models(from_file(saved)[0]) == NEW
+    link = dict(parse_qsl((FIXTURES / "link-v2.txt").read_text().strip()))
+    assert to_link(to_parameters(from_link(link))) == link
+    assert models(from_link(link)) == ("stack", ("linear", "stack"))
 
 
 def test_a_version_1_file_opens_whole():
@@ -79,8 +131,9 @@ def test_a_scene_without_its_table_asks_for_that_table():
 
 def test_nothing_of_an_upload_goes_into_a_link():
     scene = from_file(SAVED)[0].but(axes=("Maß",), probe=(3.5,), window=(1, 2), hold=4)
+    scene = scene.but(rival_models=None)
     link = to_link(to_parameters(scene))
-    assert link == {"v": "1", "seed": "3", "source": "upload", "model": "parzen"}
+    assert link == {"v": "2", "seed": "3", "source": "upload", "model": "parzen"}
 
 
 def painting(count):
@@ -109,10 +162,11 @@ def test_a_long_link_from_before_that_limit_opens_whole():
 @pytest.mark.parametrize(
     ("link", "words"),
     [
-        ({"v": "2"}, "newer"),
+        ({"v": "3"}, "newer"),
+        ({"v": "0"}, "damaged"),
         ({"rows": "99999999"}, "“rows”"),
         ({"noise": "nan"}, "“noise”"),
-        ({"model": "oracle"}, "one of gp"),
+        ({"model": "oracle"}, "one of .*gp"),
         ({"window": "[3,1]"}, "“window”"),
         ({"features": '[["cube",["x1"]]]'}, "“features”"),
         ({"points": LINK["points"][:-9]}, "damaged"),

@@ -133,7 +133,7 @@ def test_a_random_walk_shows_no_error_and_no_nan(seed, steps, monkeypatch):
         ]
         assert not re.search(r"\b(nan|inf)\b", " ".join(texts), re.IGNORECASE), ws.scene
         model = next(box for box in app.selectbox if box.label == "Model")
-        assert model.options[model.value] == MODELS[ws.scene.model.family].title
+        assert model.options[model.value] == MODELS[ws.analysis.model.family].title
         if rng.random() < 0.3:
             gesture(ws, rng)
         else:

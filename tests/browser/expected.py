@@ -45,7 +45,8 @@ NOT_OF_THE_SCENE = ("lesson_choice", "guess", "turn")
 
 def agrees(name, shown, analysis):
     """Whether a control shows what the scene holds."""
-    scene, data = analysis.whole_scene(), analysis.data
+    model, data = analysis.model, analysis.data
+    scene = analysis.whole_scene().but(model=model.family, rival_models=model.compared)
     match name:
         case _ if name in _TITLES:
             return shown == _TITLES[name][scene[name]]
@@ -105,6 +106,7 @@ _REACH = {
     "axes": ({"axes"}, _VIEW),
     "components": ({"components"}, _VIEW),
     "model": ({"model"}, {"variant", "members", "measure", "strategy"}),
+    "variant": ({"variant", "model"}, set()),
     "brush": ({"painted", "erased", "blank"}, set()),
     None: (set(), set()),
 }

@@ -70,7 +70,7 @@ class Inspector:
         """By a new visitor: from the link, or from a backup where a link cannot hold it all."""
         url, entry, table = self.page.url, backup(self.page)[0], self.table
         if "/learn" in url:
-            return self.visit(re.sub("&v=1.*", "", url), prepare=without_motion)
+            return self.visit(re.sub(r"&v=\d.*", "", url), prepare=without_motion)
 
         def prepare(page):
             without_motion(page)
