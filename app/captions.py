@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from uqcore import MEASURES, MODELS
+from uqcore import MEASURES, MODELS, SplitAssessment
 from uqcore.data.encoding import is_date
-from uqcore.evaluation import Abstention
+from uqcore.evaluation import Abstention, ExcessNoise
 from uqcore.maps import hot_spot
 from uqcore.results import KINDS
-from uqcore.scales import readable
-from uqcore.wording import counted, number, percent, quoted
+from uqcore.scales import between_share, readable
+from uqcore.wording import counted, joined, number, percent, quoted
 
 from .state.analysis import Analysis
 from .state.scene import VARIANTS
@@ -46,10 +46,18 @@ def measure_name(analysis: Analysis) -> str:
     return MEASURES[analysis.model.measure].title
 
 
-def headline(analysis: Analysis, advise: bool = True) -> str:
-    """What the picture shows, and what that suggests."""
+def own_doing(analysis: Analysis, excess: ExcessNoise) -> str:
+    """That finding is in entropy, whichever measure the page shows."""
+    other = analysis.data.classes and analysis.model.measure != "entropy"
+    return excess.sentence + " That is measured by entropy." * bool(other)
+
+
+def headline(analysis: Analysis, advise: bool = True, excess: ExcessNoise | None = None) -> str:
+    """What the picture shows, and what that suggests. An ``excess`` overrules talk of noise."""
     if analysis.model.cannot_disagree:
-        return SINGLE_MEMBER
+        return f"{SINGLE_MEMBER} {own_doing(analysis, excess)}" if excess else SINGLE_MEMBER
+    if excess:
+        return own_doing(analysis, excess)
     noise, ignorance, total = (analysis.model.means[kind] for kind in KINDS)
     parts = f"({amount(analysis, noise)} aleatoric, {amount(analysis, ignorance)} epistemic)"
     if total < _LOW * analysis.model.ceiling:
@@ -74,6 +82,37 @@ def fitted_on(analysis: Analysis) -> str:
     members = analysis.scene.model.members
     size = f" with {counted(members, 'member')}" if members else ""
     return f"{model_name(analysis)}{size} on {sample}{counted(rows, 'row')}."
+
+
+def family_weights(analysis: Analysis) -> str:
+    """Of a stack."""
+    weights = analysis.model.fitted.family_weights_.items()
+    shares = [f"{MODELS[name].title} {percent(weight)}" for name, weight in weights]
+    return f"The families' weights: {joined(shares)}."
+
+
+def split(analysis: Analysis) -> str:
+    """Where a stack's epistemic part lies. It needs a measure that splits."""
+    model = analysis.model
+    weights, found = model.fitted.family_weights_, model.at_rows
+    if model.cannot_disagree:
+        return SINGLE_MEMBER
+    if len(used := [name for name, weight in weights.items() if weight]) == 1:
+        return (
+            f"The stack gives all weight to one family ({MODELS[used[0]].title}), so it shows no "
+            "disagreement between families."
+        )
+    if len(model.fitted.member_families_) == len(weights):
+        return (
+            "Each family has a single member, so all disagreement counts as between families. "
+            "More members would tell the two parts apart."
+        )
+    assert isinstance(found, SplitAssessment)
+    what = "uncertainty" if analysis.data.classes else "variance"
+    return (
+        f"Near its rows, {percent(between_share(found))} of the stack's epistemic {what} is "
+        "disagreement between its families, which no one family can see."
+    )
 
 
 def reading_notes(analysis: Analysis) -> list[str]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .measures import decompose
-from .results import KINDS, Array, Task, Uncertainty
+from .results import KINDS, Array, SplitAssessment, Task, Uncertainty
 
 _Z_90 = 1.645  # the standard normal's 95th percentile
 
@@ -40,6 +40,20 @@ def averages(u: Uncertainty, task: Task) -> dict[str, float]:
     {'aleatoric': 0.0, 'epistemic': 1.0, 'total': 1.0}
     """
     return {kind: typical(readable(getattr(u, kind), task), task) for kind in KINDS}
+
+
+def split_averages(u: SplitAssessment, task: Task) -> dict[str, float]:
+    """Average ``"between"`` and ``"within"`` over the points, as ``averages`` does the kinds."""
+    return {part: typical(readable(getattr(u, part), task), task) for part in ("between", "within")}
+
+
+def between_share(u: SplitAssessment) -> float:
+    """Return the share of all epistemic uncertainty that lies between the families.
+
+    In regression it is a share of the variance: variances add up, and standard deviations do not.
+    """
+    whole = u.epistemic.sum()
+    return float(np.clip(u.between.sum() / whole, 0, 1)) if whole > 0 else 0.0
 
 
 def true_aleatoric(truth: Array, task: Task, measure: str) -> Array:

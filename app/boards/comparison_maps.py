@@ -1,10 +1,10 @@
-"""Boards that set models or measures side by side, or a model beside the truth."""
+"""Boards that set models or measures side by side, a model beside the truth, or a stack's parts."""
 
 from dataclasses import replace
 
-from uqcore import MODELS
+from uqcore import MODELS, SplitAssessment
 from uqcore import evaluation as ev
-from uqcore.scales import readable
+from uqcore.scales import readable, split_averages
 
 from .. import captions
 from ..state.analysis import Analysis
@@ -25,6 +25,30 @@ def comparison(analysis: Analysis, rivals: dict[str, Analysis]) -> Board:
             about = f"{kind}, mean {captions.amount(rival, rival.model.means[kind])}"
             shown.append(panels.field(values, name, about, kind, scale))
     return board(analysis, shown, columns=len(rivals), compact=True)
+
+
+def families(analysis: Analysis) -> Board:
+    """A stack's epistemic part and the two that it splits into, on one scale.
+
+    That ends at the largest value: on a large table, all three would be blank on the usual one.
+    """
+    task, cells, rows = analysis.data.task, analysis.maps.values, analysis.model.at_rows
+    assert isinstance(rows, SplitAssessment)
+    means = analysis.model.means | split_averages(rows, task)
+    scale = replace(uncertainty_scale(analysis), stretch=True).around(
+        readable(cells.epistemic, task)
+    )
+    parts = {
+        "between": ("Between families", "model uncertainty: a lower bound", "model"),
+        "within": ("Within families", "approximation uncertainty", "epistemic"),
+        "epistemic": ("Epistemic", "both together", "epistemic"),
+    }
+    shown = [
+        panels.field(readable(getattr(cells, part), task), *words, scale)
+        | {"figure": f"mean {captions.amount(analysis, means[part])}"}
+        for part, words in parts.items()
+    ]
+    return board(analysis, shown, caption=captions.caption(analysis), compact=True)
 
 
 @cached()

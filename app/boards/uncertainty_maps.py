@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from uqcore.evaluation import ExcessNoise
 from uqcore.maps import boundaries, cell_centres
 from uqcore.results import KINDS
 from uqcore.scales import readable, true_aleatoric, typical
@@ -11,6 +12,7 @@ from uqcore.scales import readable, true_aleatoric, typical
 from .. import captions
 from ..plot.style import PLAIN, TITLES
 from ..state.analysis import Analysis
+from ..state.spot import ranks_in_family
 from ..state.trend import Means
 from . import panels
 from .board import (
@@ -30,14 +32,24 @@ _OUTLINED_MEMBERS = 20
 _FINE_OUTLINE, _COARSE_OUTLINE, _MANY_CLASSES = 70, 30, 9
 
 
-def main_board(analysis: Analysis, before: Means | None = None, **options: Any) -> Board:
+def main_board(
+    analysis: Analysis,
+    before: Means | None = None,
+    excess: ExcessNoise | None = None,
+    **options: Any,
+) -> Board:
+    """An ``excess`` has shown that part of the aleatoric figure is no noise."""
     if not len(analysis.data.X):
         headline = "An empty canvas. Choose a brush, then click or drag on a map to add points."
         return board(analysis, _empty(analysis), **options) | {"headline": headline}
     shown = _truth(analysis) if analysis.scene.view.show == "truth" else _usual(analysis, before)
     if analysis.scene.view.boundaries:
         _add_members(analysis, shown)
-    text: Board = {"headline": captions.headline(analysis), "caption": captions.caption(analysis)}
+    for panel in shown:
+        if excess and panel["about"] == PLAIN["aleatoric"]:
+            panel["about"] = "noise, and this model's own misfit"
+    headline = captions.headline(analysis, excess=excess)
+    text: Board = {"headline": headline, "caption": captions.caption(analysis)}
     text["probe"] = analysis.maps.probe
     return board(analysis, shown, **text | options)
 
@@ -93,7 +105,10 @@ def _add_members(analysis: Analysis, shown: list[Panel]) -> None:
     is_curve = len(maps.plane.axes) == 1
     cells = _FINE_OUTLINE if len(data.classes) < _MANY_CLASSES else _COARSE_OUTLINE
     lines = maps.lines if is_curve else cell_centres(maps.window, cells)
-    members = analysis.model.fitted.predict_members(data.design(maps.plane.rows(*lines)))
+    fitted = analysis.model.fitted
+    members = fitted.predict_members(data.design(maps.plane.rows(*lines)))
+    if analysis.model.is_stack:  # its families take turns
+        members = members[np.argsort(ranks_in_family(fitted.member_families_), kind="stable")]
     members = members[:_OUTLINED_MEMBERS]
     if is_curve and data.classes:
         shown[-1] = prediction_panel(analysis, maps.values.mean)

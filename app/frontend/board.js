@@ -75,6 +75,7 @@ export class Board {
     this.grid.style.setProperty("--rows", `${Math.ceil(data.panels.length / columns)}`);
     this.grid.classList.toggle("uq-crowded", columns > 2);
     this.node.classList.toggle("uq-compact", !!data.compact);
+    this.node.classList.toggle("uq-early", !!data.early);
     const reshaped = !this.panels.length || shape(old) !== shape(data);
     for (const spec of data.panels.slice(this.panels.length)) {
       const panel = new Panel(this, spec);

@@ -51,6 +51,8 @@ interface BoardData extends ReturnAddress {
   probe?: number[];
   columns?: number;
   compact?: boolean;
+  /** Whether these maps stand in for those of a model that is still being fitted. */
+  early?: boolean;
   /** Whether a stroke reruns this board alone. */
   eager?: boolean;
   inspects?: boolean;

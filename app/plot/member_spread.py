@@ -1,7 +1,8 @@
 """How far the members' answers at one point lie apart."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import cycle
+from typing import Any, NamedTuple
 
 import numpy as np
 from plotly.graph_objects import Figure
@@ -9,8 +10,9 @@ from plotly.graph_objects import Figure
 from uqcore.measures import credal_outline
 from uqcore.measures.entropy import average
 from uqcore.results import Array
+from uqcore.wording import percent
 
-from .style import HUES, faded
+from .style import FAMILY_HUES, HUES, faded
 from .traces import GREY, figure, upright
 
 _BINS = 30
@@ -21,12 +23,22 @@ _HULL = {
 }
 
 
+class _Group(NamedTuple):
+    """Members that are drawn alike."""
+
+    own: Array
+    colour: str
+    #: The trace's entry in the legend.
+    named: dict[str, Any]
+
+
 def members(
     answers: Array,
     classes: Sequence[Any] = (),
     weights: Array | None = None,
     credal: bool = False,
     height: int = 280,
+    families: Sequence[str] | Array | None = None,
 ) -> Figure:
     """Draw the members' answers at one point: on a simplex for three classes, else as a histogram.
 
@@ -42,6 +54,9 @@ def members(
         Whether to shade the credal set.
     height : int
         In pixels.
+    families : sequence of str of length n_members, optional
+        Each member's family, such as a stack's ``member_families_``. Each family gets a colour,
+        and a line in the legend with its weight.
 
     Returns
     -------
@@ -50,18 +65,48 @@ def members(
     """
     weights = np.full(len(answers), 1 / len(answers)) if weights is None else weights
     draw = _simplex if len(classes) == 3 else _histogram
-    return draw(answers, classes, weights, credal, height)
+    return draw(answers, classes, weights, credal, height, _groups(weights, families))
+
+
+def _groups(weights: Array, families: Sequence[str] | Array | None) -> list[_Group]:
+    if families is None:
+        return [_Group(np.full(len(weights), True), HUES["epistemic"], {"showlegend": False})]
+    groups = []
+    for name, colour in zip(dict.fromkeys(families), cycle(FAMILY_HUES)):
+        own = np.asarray(families) == name
+        named = {"name": f"{name} {percent(weights[own].sum())}", "showlegend": True}
+        groups.append(_Group(own, colour, named))
+    return groups
 
 
 def _histogram(
-    members: Array, classes: Sequence[Any], weights: Array, credal: bool, height: int
+    members: Array,
+    classes: Sequence[Any],
+    weights: Array,
+    credal: bool,
+    height: int,
+    groups: list[_Group],
 ) -> Figure:
     mean = average(members, weights)
     column = 0 if not classes else 1 if len(classes) == 2 else int(mean.argmax())
     values = members[:, column]
-    shares, edges = np.histogram(values, _BINS, (0, 1) if classes else None, weights=weights)
-    trace = {"type": "bar", "x": edges[:-1], "y": shares, "offset": 0, "width": np.diff(edges)}
-    trace |= {"marker": {"color": HUES["epistemic"]}, "hoverinfo": "skip"}
+    edges = np.histogram_bin_edges(values, _BINS, (0, 1) if classes else None)
+    bar = {
+        "type": "bar",
+        "x": edges[:-1],
+        "offset": 0,
+        "width": np.diff(edges),
+        "hoverinfo": "skip",
+    }
+    traces = [
+        bar
+        | named
+        | {
+            "y": np.histogram(values[own], edges, weights=weights[own])[0],
+            "marker": {"color": colour},
+        }
+        for own, colour, named in groups
+    ]
     shapes, title = [upright(mean[column])], "What the members say (dotted: their average)"
     if credal:
         ends = {"x0": values.min(), "x1": values.max(), "yref": "paper", "y0": 0, "y1": 1}
@@ -72,15 +117,22 @@ def _histogram(
         "xaxis": {"range": [-0.01, 1.01]} if classes else {},
         "yaxis": {"tickformat": ".0%"},
     }
-    return figure(title, [trace], label, "share of members", height, shapes=shapes, **axes)
+    share = "share of members" if weights.min() == weights.max() else "share of the weight"
+    layout = {"shapes": shapes, "barmode": "stack", "legend_traceorder": "normal"}
+    return figure(title, traces, label, share, height, **layout, **axes)
 
 
 def _simplex(
-    members: Array, classes: Sequence[Any], weights: Array, credal: bool, height: int
+    members: Array,
+    classes: Sequence[Any],
+    weights: Array,
+    credal: bool,
+    height: int,
+    groups: list[_Group],
 ) -> Figure:
     def trace(probs: Array, **style: Any) -> dict[str, Any]:
         x, y = (probs @ _CORNERS).T
-        return {"x": x, "y": y, "hoverinfo": "skip", **style}
+        return {"x": x, "y": y, "hoverinfo": "skip", "showlegend": False, **style}
 
     names = {"text": list(map(str, classes)), "cliponaxis": False}
     data = [
@@ -92,10 +144,11 @@ def _simplex(
         hull = credal_outline(members)
         data.append(trace(np.vstack([hull, hull[:1]]), mode="lines", fill="toself", **_HULL))
         title = "What the members say (shaded: the credal set)"
-    dots = {"color": HUES["epistemic"], "size": 7, "opacity": 0.7}
+    for own, colour, named in groups:
+        dots = {"color": colour, "size": 7, "opacity": 0.7}
+        data.append(trace(members[own], mode="markers", marker=dots, **named))
     cross = {"color": HUES["aleatoric"], "size": 12, "symbol": "x"}
-    data.append(trace(members, mode="markers", marker=dots))
     data.append(trace(average(members, weights)[None], mode="markers", marker=cross))
     xaxis = {"visible": False, "range": [-0.15, 1.15]}
     yaxis = {"visible": False, "range": [-0.1, 1.02], "scaleanchor": "x"}
-    return figure(title, data, "", "", height, xaxis=xaxis, yaxis=yaxis, showlegend=False)
+    return figure(title, data, "", "", height, xaxis=xaxis, yaxis=yaxis)

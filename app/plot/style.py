@@ -9,6 +9,9 @@ HUES = {
     "error": "#b5489a",
     "model": "#8f5bd6",
 }
+#: For the families of a stack, in their order. They stay near the blue of epistemic uncertainty,
+#: away from the first classes' colours, and differ in lightness.
+FAMILY_HUES = ("#3576e8", "#7fd0e8", "#7a3fb0")
 TITLES = {"aleatoric": "Aleatoric", "epistemic": "Epistemic", "total": "Total"}
 PLAIN = {
     "aleatoric": "noise that more rows won't remove",

@@ -1,6 +1,7 @@
 """One HTML file that opens offline: findings first, then the pictures, then the small print."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from functools import partial
 from html import escape
 from typing import NamedTuple, TypeVar
@@ -20,6 +21,7 @@ from ..state import evaluations
 from ..state.analysis import Analysis
 from ..state.cache import cached
 from ..state.jobs import Job
+from ..state.scene import GROUPS
 from .document import document, drawings
 from .scored_rows import scored
 
@@ -75,9 +77,15 @@ class _Report:
 
     def doubt(self) -> Progress[str]:
         yield "Drawing the maps", 0.0
-        self.drawings.insert(0, drawings(main_board(self.analysis, headline="")))
-        headline = captions.headline(self.analysis, advise=False)
-        return f"{headline} {captions.whereabouts(self.analysis)}"
+        analysis, excess = self.analysis, None
+        if job := evaluations.against_the_stack(analysis):
+            with suppress(InputError):  # too few rows to hold any out
+                found = yield from _finish(job, "Checking the noise against the stack")
+                excess = evaluations.own_doing(analysis, found)
+        self.drawings.insert(0, drawings(main_board(analysis, excess=excess, headline="")))
+        headline = captions.headline(analysis, advise=False, excess=excess)
+        split = f" {captions.split(analysis.with_families())}" if analysis.model.is_stack else ""
+        return f"{headline} {captions.whereabouts(analysis)}{split}"
 
     def abstention(self) -> Progress[str]:
         analysis = self.analysis
@@ -106,8 +114,7 @@ class _Report:
 @cached(keep=1)
 def report(analysis: Analysis, with_rows: bool) -> Job[Draft]:
     """Without rows, it shows no single row and no value that only one row has."""
-    # The job reads its settings only as it runs, so it gets its own copy of them all.
-    own = Analysis.of(analysis.whole_scene(), analysis.data.upload, analysis.inputs.cache)
+    own = analysis.detached(*GROUPS)
     return Job(partial(_drafts, own.but(probe=(), anonymous=not with_rows)))
 
 
@@ -151,6 +158,8 @@ def _settings(analysis: Analysis) -> dict[str, str]:
     if analysis.data.is_edited:
         data += " Points were painted or erased by hand."
     weighed = "equally" if scene.model.weighting == "equal" else "by likelihood"
+    if analysis.model.is_stack:
+        weighed += f" within each family. {captions.family_weights(analysis).removesuffix('.')}"
     return {
         "Data": data,
         "Features": listed(analysis.data.X.columns, 60),
@@ -170,8 +179,8 @@ def _caveats(analysis: Analysis) -> list[str]:
     return [
         *([f"{listed(leaks)} alone gives the target away."] if leaks else []),
         f"{captions.model_name(analysis)}: {MODELS[analysis.model.family].misleads}",
-        "What counts as noise depends on the features and on the model. Members of one family "
-        "cannot see that the whole family is wrong.",
+        "What counts as noise depends on the features and on the model. Members cannot see a "
+        "mistake that they all share.",
         "The figures hold for new cases that resemble these rows.",
         *table.notes,
         *([f"Columns set aside: {listed(table.set_aside, 20)}."] if table.set_aside else []),

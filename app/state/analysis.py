@@ -7,7 +7,7 @@ from uqcore import InputError
 from .cache import Cache, Inputs
 from .data import Data
 from .maps import Maps
-from .model import Model
+from .model import STACK, Model
 from .part import Part
 from .scene import PLACES, Scene
 from .sources import UPLOAD, Upload
@@ -37,6 +37,18 @@ class Analysis(Part):
     def but(self, **changes: Any) -> "Analysis":
         """With other settings, or as a ``draft`` with coarser maps, or ``anonymous``."""
         return Analysis(self.inputs.but(**changes))
+
+    def with_families(self) -> "Analysis":
+        """With the stack, and a measure whose epistemic part splits between and within families."""
+        stack = self if self.model.is_stack else self.but(model=STACK, variant=None, members=None)
+        return stack if self.model.measure == "variance" else stack.but(measure="entropy")
+
+    def detached(self, *groups: str) -> "Analysis":
+        """For a job that reads settings only as it runs: a copy, which has read these groups of
+        settings now, and has the defaults for the others."""
+        keys = [key for key, (group, _) in PLACES.items() if group in groups]
+        scene = Scene().but(**{key: self.inputs[key] for key in keys})
+        return Analysis.of(scene, self.data.upload, self.inputs.cache)
 
     def whole_scene(self) -> Scene:
         """A cached result that asks for this depends on every setting."""

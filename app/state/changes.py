@@ -46,7 +46,7 @@ def applicable(analysis: Analysis) -> Scene:
         "hold": isinstance(scene.view.hold, str) or analysis.maps.held_row is not None,
         "show": data.world or scene.view.show != "truth",
         "check": not data.world or scene.view.check != "table",
-        "comparison": {"gaps": data.world, "measures": data.classes}.get(scene["comparison"], True),
+        "comparison": data.classes or scene.view.comparison != "measures",
         "strategy": scene.decision.strategy in strategies_for(model.estimator, len(data.classes)),
     }
     return scene.but(**_DEFAULT.settings(key for key, holds in applies.items() if not holds))

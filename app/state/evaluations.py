@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from uqcore import InputError
+from uqcore import MODELS, InputError
 from uqcore import evaluation as ev
 from uqcore.data.features import Feature, FeatureSet, add_noise
 
@@ -13,7 +13,10 @@ from .analysis import Analysis
 from .cache import cached
 from .data import column_features
 from .jobs import Job, in_one_step
-from .model import RIVALS
+from .model import RIVALS, STACK
+
+#: By each family's title. It is empty until all have assessed some rows.
+Excesses = dict[str, ev.ExcessNoise]
 
 _job = cached(keep=RIVALS, shared=True)
 
@@ -50,6 +53,36 @@ def effects(analysis: Analysis) -> Job[ev.FeatureEffects]:
     unused = [f for f in column_features(data.columns) if f not in data.features]
     candidates = FeatureSet(unused, data.rows.X)(data.rows.X)
     return _on_rows(analysis, ev.feature_effects, candidates=candidates)
+
+
+@cached()
+def excess_noise(analysis: Analysis, families: tuple[str, ...]) -> Job[Excesses]:
+    """It costs nothing until it is advanced, and shares its fits with ``held_out``."""
+    return Job(
+        partial(_excesses, analysis.detached("data", "model").but(measure="entropy"), families)
+    )
+
+
+def _excesses(analysis: Analysis, families: tuple[str, ...]) -> ev.Stream[Excesses]:
+    jobs = {MODELS[name].title: held_out(analysis.but(model=name)) for name in families}
+    while True:
+        min(jobs.values(), key=lambda job: job.fraction).step()
+        fractions = [job.fraction for job in jobs.values()]
+        so_far = {title: job.advance(0) for title, job in jobs.items() if job.fraction}
+        yield sum(fractions) / len(jobs), ev.excess_noise(so_far) if all(fractions) else {}
+
+
+def against_the_stack(analysis: Analysis) -> Job[Excesses] | None:
+    """For another model on a table. A world has its truth to compare with."""
+    if analysis.data.world or analysis.model.is_stack:
+        return None
+    return excess_noise(analysis, (analysis.model.family, STACK))
+
+
+def own_doing(analysis: Analysis, found: Excesses) -> ev.ExcessNoise | None:
+    """The finding about the scene's model, if some of its noise was shown to be its own doing."""
+    own = found.get(MODELS[analysis.model.family].title)
+    return own if own and own.share else None
 
 
 def _as_features(

@@ -9,19 +9,20 @@ from contextlib import contextmanager
 from threading import Event, Lock, Thread
 
 _LONGEST_WAIT = 0.6  # seconds: longer than a toy fit, so that only large fits overlap
-_turn = Lock()
+#: Stacks have a queue of their own, or each would hold up somebody's brush for that long.
+_turns = {False: Lock(), True: Lock()}
 
 
 @contextmanager
-def queued(longest: float = _LONGEST_WAIT) -> Iterator[None]:
+def queued(longest: float = _LONGEST_WAIT, slow: bool = False) -> Iterator[None]:
     """Wait for the visitor ahead. After ``longest`` seconds the next one starts regardless."""
-    finished = Event()
+    finished, turn = Event(), _turns[slow]
 
     def hand_on() -> None:
         finished.wait(longest)
-        _turn.release()
+        turn.release()
 
-    _turn.acquire()
+    turn.acquire()
     Thread(target=hand_on, daemon=True).start()
     try:
         yield

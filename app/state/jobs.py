@@ -18,18 +18,32 @@ class Job(Generic[T]):
         self._results: Stream[T] | None = start()  # which checks the input at once
         self._lock = Lock()
         self._latest: T
+        #: Whether its latest step met an error.
+        self.has_failed = False
+
+    @property
+    def is_pending(self) -> bool:
+        return self.fraction < 1 and not self.has_failed
 
     def advance(self, seconds: float = float("inf")) -> T:
         """Work for about that long, or to the end, and give the result so far."""
         deadline = monotonic() + seconds
         while self.fraction < 1 and (not self.fraction or monotonic() < deadline):
-            with self._lock:
-                if self.fraction < 1:
-                    # A generator cannot go on after an error, so it is put back only on success.
-                    results, self._results = self._results or self.start(), None
-                    fraction, self._latest = next(results)
-                    self.fraction, self._results = fraction, results
+            self.step()
         return self._latest
+
+    def step(self) -> None:
+        """Work until the next partial result, if there is one."""
+        with self._lock:
+            if self.fraction >= 1:
+                return
+            try:
+                self._results = self._results or self.start()
+                fraction, self._latest = next(self._results)
+            except BaseException:
+                self._results, self.has_failed = None, True  # a generator cannot go on after one
+                raise
+            self.fraction, self.has_failed = fraction, False
 
     def follow(self) -> Generator[float, None, T]:
         """Work to the end, yielding the fraction done about once a second."""

@@ -1,14 +1,18 @@
 """A scene's model: fitted, and summed up over its rows."""
 
+from functools import partial
 from typing import Any
 
-from uqcore import MEASURES, MODELS, make_model
+from sklearn.base import clone
+
+from uqcore import MEASURES, MODELS, Assessment, make_model
 from uqcore.models import models_for
 from uqcore.scales import averages
 
 from .cache import cached
 from .data import Data
 from .fit_queue import queued
+from .jobs import Job, in_one_step
 from .part import Part
 from .scene import VARIANTS
 
@@ -24,6 +28,11 @@ _ON_WORLDS = ("gp", "forest", "deep-ensemble")
 _ON_TABLES = (STACK, "gp", "forest")
 
 
+def _fit(estimator: Any, is_slow: bool, *rows: Any, **more: Any) -> Any:
+    with queued(slow=is_slow):
+        return clone(estimator).fit(*rows, **more)
+
+
 class Model(Part):
     @property
     def _data(self) -> Data:
@@ -37,6 +46,10 @@ class Model(Part):
     def family(self) -> str:
         """The one that was chosen, or else the default on this data."""
         return self.scene.model.family or self._defaults[0]
+
+    @property
+    def is_stack(self) -> bool:
+        return self.family == STACK
 
     @property
     def compared(self) -> tuple[str, ...]:
@@ -89,13 +102,18 @@ class Model(Part):
 
     @property
     @cached(keep=RIVALS)
-    def fitted(self) -> Any:
+    def fitting(self) -> Job[Any]:
+        """A job, so that a page can see whether it is done, and need not wait for it."""
         data = self._data
         # Painting must not rescale the features, or the first points would move the whole map.
         reference = data.design(data.unedited.X) if data.is_edited else None
-        X, y, classes = data.X, data.rows.y, data.classes or None
-        with queued():
-            return self.estimator.fit(X, y, classes=classes, reference=reference)
+        given = {"classes": data.classes or None, "reference": reference}
+        fit = partial(_fit, self.estimator, self.is_stack, data.X, data.rows.y, **given)
+        return Job(partial(in_one_step, fit))
+
+    @property
+    def fitted(self) -> Any:
+        return self.fitting.advance()
 
     @property
     def stride(self) -> int:
@@ -104,10 +122,14 @@ class Model(Part):
 
     @property
     @cached(keep=RIVALS)
+    def at_rows(self) -> Assessment:
+        """The uncertainties of the rows that means are taken over."""
+        return self.fitted.assess(self._data.X[:: self.stride], self.measure)
+
+    @property
     def means(self) -> dict[str, float]:
         """Each kind of uncertainty, averaged over the rows."""
-        data = self._data
-        return averages(self.fitted.assess(data.X[:: self.stride], self.measure), data.task)
+        return averages(self.at_rows, self._data.task)
 
     @property
     def ceiling(self) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uqcore import Uncertainty, decompose
+from uqcore import MODELS, SplitAssessment, Uncertainty, decompose
 from uqcore.data.features import unused_name
 from uqcore.measures.entropy import average, entropy
 from uqcore.measures.variance import label_variance
@@ -16,6 +16,16 @@ from uqcore.results import Array
 
 def _parts(u: Uncertainty) -> tuple[float, float, float]:
     return u.total.item(), u.aleatoric.item(), u.epistemic.item()
+
+
+def _mean(rows: Array, weights: Array) -> Array:
+    """A family may have no weight at all."""
+    return np.average(rows, axis=0, weights=weights if weights.any() else None)
+
+
+def ranks_in_family(families: Array) -> Array:
+    """For each member, how many of its own family come before it."""
+    return pd.Series(families).groupby(families).cumcount().to_numpy()
 
 
 @dataclass(frozen=True)
@@ -28,11 +38,20 @@ class Spot:
     total: float
     aleatoric: float
     epistemic: float
+    #: For a stack: the title of each member's family.
+    families: Array | None = None
+    #: For a stack, where the measure splits: the epistemic part between families, and within them.
+    split: tuple[float, float] | None = None
 
     @classmethod
     def of(cls, fitted: Any, row: pd.DataFrame, classes: Sequence[Any], measure: str) -> "Spot":
         members, weights = fitted.predict_members(row)[:, 0], fitted.member_weights(measure)
-        return cls(members, weights, classes, measure, *_parts(fitted.assess(row, measure)))
+        found, families, split = fitted.assess(row, measure), None, None
+        if hasattr(fitted, "member_families_"):
+            families = np.array([MODELS[name].title for name in fitted.member_families_])
+        if isinstance(found, SplitAssessment):
+            split = found.between.item(), found.within.item()
+        return cls(members, weights, classes, measure, *_parts(found), families, split)
 
     @classmethod
     def typed(cls, probabilities: Sequence[float]) -> "Spot":
@@ -46,15 +65,22 @@ class Spot:
         return average(self.members, self.weights)
 
     def table(self) -> pd.DataFrame:
-        """The average row, then the members."""
+        """The average row, then that of each family in a stack, then the members."""
         names = [f"p({label})" for label in self.classes] or ["mean", "variance"]
         table = pd.DataFrame(self.members, columns=names)
         if self.classes:
             own = label_variance if self.measure == "variance" else entropy
             table["variance" if own is label_variance else "entropy"] = own(self.members)
-        rows = np.vstack([average(table.to_numpy(), self.weights), table])
-        index = pd.Index(["average", *map(str, range(1, len(table) + 1))], name="member")
-        table = pd.DataFrame(rows, index, table.columns)
-        if self.weights.min() < self.weights.max():
-            table[unused_name("weight", names)] = [1, *self.weights]
+        groups = {"average": np.full(len(table), True)}
+        labels = [str(number + 1) for number in range(len(table))]
+        if self.families is not None:
+            groups |= {str(title): self.families == title for title in self.families}
+            ranks = zip(self.families, ranks_in_family(self.families), strict=True)
+            labels = [f"{title} {rank + 1}" for title, rank in ranks]
+        means = [_mean(table.to_numpy()[own], self.weights[own]) for own in groups.values()]
+        index = pd.Index([*groups, *labels], name="member")
+        table = pd.DataFrame(np.vstack([*means, table]), index, table.columns)
+        if self.families is not None or self.weights.min() < self.weights.max():
+            weights = [*(self.weights[own].sum() for own in groups.values()), *self.weights]
+            table.insert(0, unused_name("weight", names), weights)
         return table

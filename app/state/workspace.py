@@ -12,6 +12,7 @@ from uqcore import InputError
 from uqcore.data.reading import ReadOptions
 
 from .analysis import Analysis
+from .background import Background
 from .cache import Cache
 from .changes import (
     after_change,
@@ -41,7 +42,8 @@ class Selection(NamedTuple):
 class Workspace:
     """A change that cannot be shown is refused with a ``problem``, and the work on screen stays.
 
-    But for the cache and the gestures, no attribute is changed in place, so copies are cheap.
+    But for the cache, the gestures and the background, no attribute is changed in place, so
+    copies are cheap.
     """
 
     def __init__(self, shared: Cache | None = None) -> None:
@@ -61,6 +63,7 @@ class Workspace:
         #: Whether the labelling is being played turn by turn.
         self.playing = False
         self.cache = Cache(shared)
+        self.background = Background()
         #: The scene as it was last opened. Until it is changed, it is nobody's own work.
         self._opened = self.scene
         self._trend, self._changes = Trend(), 0
@@ -203,6 +206,8 @@ class Workspace:
                 self.select([row for row in self.selection.rows if row >= 0])
             if selected is not None:
                 self.select(selected)
+            if work.scene.canvas != self.scene.canvas:
+                self.background.make_way()
             if work.scene != self.scene:
                 self.previous = self.work
             self.work, self.problem, self.refused = work, problem, None
@@ -211,7 +216,7 @@ class Workspace:
         with self._lock:
             twin = copy(self)
         twin.cache, twin._lock = self.cache.copy(), RLock()
-        twin.gestures, twin.playing = Gestures(), False
+        twin.gestures, twin.playing, twin.background = Gestures(), False, Background()
         twin.forget_means()
         return twin
 

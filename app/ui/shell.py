@@ -64,8 +64,9 @@ def run(visits: Visits, opening: Opening | None) -> None:
         sidebar(visit.workspace)
     with body, explained(visit.bookmark.workspace if teaching else visit.workspace):
         page.run()
+    progress.look_out()
     with footer:
-        drawings.finish(visit, teaching, progress.is_unfinished())
+        drawings.finish(visit, teaching, progress.is_unfinished() or progress.is_awaiting())
     if progress.is_unfinished():
         progress.flush(_FLUSH)
         st.rerun()

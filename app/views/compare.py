@@ -18,6 +18,7 @@ from ..ui.drawings import show_board
 from ..ui.messages import is_ready, literal, say, show_problem, warn_of_single_member
 from ..ui.progress import busy
 from ..ui.session import workspace
+from .excess_noise import held_out_table
 from .explore import axes
 
 _COLUMNS = {
@@ -37,7 +38,7 @@ def page() -> None:
     show_problem(ws)
     analysis = ws.analysis
     titles = {"models": "Models"} | ({"measures": "Measures"} if analysis.data.classes else {})
-    titles |= {"gaps": "What the model cannot see"} if analysis.data.world else {}
+    titles["gaps"] = "What the model cannot see"
     what = ws.scene.view.comparison
     with st.container(horizontal=True, vertical_alignment="center"):
         tabs(ws, "Compare", "comparison", titles)
@@ -46,7 +47,10 @@ def page() -> None:
         return
     warn_of_single_member(analysis)
     if what == "gaps":
-        gaps(ws)
+        if analysis.data.world:
+            gaps(ws)
+            st.subheader("Without the truth: what several families reveal", anchor=False)
+        _families(ws)
     elif len(rivals) < 2:
         st.info(f"Choose two to four {what}.")
     else:
@@ -65,6 +69,8 @@ def page() -> None:
             st.caption(f"**{literal(name)}.** {literal(about)}")
         if analysis.data.world:
             _scoreboard(rivals)
+        elif what == "models":
+            held_out_table(analysis, tuple(rival.model.family for rival in rivals.values()))
 
 
 def _rivals(ws: Workspace, what: str) -> dict[str, Analysis]:
@@ -94,6 +100,27 @@ def _scoreboard(rivals: dict[str, Analysis]) -> None:
     st.caption(" ".join(f"**{name.capitalize()}:** {about}" for name, about in _COLUMNS.items()))
 
 
+def _families(ws: Workspace) -> None:
+    own = ws.analysis
+    stack = own.with_families()
+    with busy("Fitting the stack…"):
+        board = comparison_maps.families(stack)
+    notes = [
+        captions.family_weights(stack),
+        "Disagreement between families is only a lower bound on model uncertainty: a mistake that "
+        "they all share does not show.",
+    ]
+    if not stack.data.classes:
+        notes.append("The maps show standard deviations, whose squares add up.")
+    if not own.model.is_stack:
+        notes.append("This takes several families, so it shows the stack in place of your model.")
+    if own.model.measure != stack.model.measure:
+        notes.append(f"It is measured by entropy: “{captions.measure_name(own)}” does not split.")
+    say(captions.split(stack), *notes)
+    show_board(ws, board, "family_maps")
+    axes(ws)
+
+
 def gaps(ws: Workspace, explain: bool = True) -> None:
     analysis = ws.analysis
     with busy("Fitting a very large sample…"):
@@ -103,7 +130,8 @@ def gaps(ws: Workspace, explain: bool = True) -> None:
     if explain:
         say(
             found.sentence,
-            "Both gaps are epistemic. Members of one family can only reveal the second; the first "
-            "shows only here, where the truth is known. Each is a Kullback-Leibler divergence.",
+            "Both gaps are epistemic. Members of one family can only reveal the second. Several "
+            "families reveal part of the first, and only the truth all of it. Each is a "
+            "Kullback-Leibler divergence.",
             *ideal.notes,
         )

@@ -9,14 +9,16 @@ import streamlit as st
 from uqcore.wording import counted
 
 from .. import captions
+from ..boards.early_maps import early_board
 from ..boards.uncertainty_maps import main_board
 from ..state.sources import BUILT_IN
 from ..state.workspace import Workspace
 from ..ui.controls import choice, one_of, setting, tabs
 from ..ui.drawings import is_fragment_run, show_board
 from ..ui.messages import explained, is_ready, literal, show_problem
-from ..ui.progress import busy, flush
+from ..ui.progress import busy, flush, meanwhile
 from ..ui.session import page_named, workspace
+from .excess_noise import known_excess
 from .inspector import inspector
 
 #: Seconds to send a stroke's maps. Its next request is waiting already.
@@ -53,15 +55,28 @@ def _live(ws: Workspace) -> None:
     if is_fragment_run() and not ws.gestures.mid_stroke:
         st.rerun()  # a button in here was pressed, or a stroke's end came with its last point
     with explained(ws, "maps"):
-        live_maps(ws, "maps", editable=True, eager=True, inspects=True, selects=True)
+        excess = None if ws.gestures.mid_stroke else known_excess(ws)
+        live_maps(ws, "maps", editable=True, eager=True, inspects=True, selects=True, excess=excess)
     if ws.gestures.mid_stroke:
         flush(_FLUSH)
 
 
+def _is_early(ws: Workspace) -> bool:
+    """Whether the model is a stack that the background has yet to fit."""
+    analysis = ws.analysis
+    if not (analysis.model.is_stack and len(analysis.data.X)):
+        return False
+    return meanwhile(ws, analysis.model.fitting, "Fitting the stack") is None
+
+
 def live_maps(ws: Workspace, key: str, editable: bool, **options: Any) -> None:
     analysis = ws.analysis.but(draft=ws.gestures.dragging)
+    options["ringed"] = ws.selection.rows
     with nullcontext() if ws.gestures.mid_stroke else busy():
-        board = main_board(analysis, ws.means_before(analysis), ringed=ws.selection.rows, **options)
+        if _is_early(ws):
+            board = early_board(analysis, **options)
+        else:
+            board = main_board(analysis, ws.means_before(analysis), **options)
     show_board(ws, board, key, editable)
 
 
@@ -79,7 +94,10 @@ def _inspected(ws: Workspace) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**At {literal(captions.place(analysis, place))}**", width="stretch")
             st.button("Close", type="tertiary", on_click=close)
-        inspector(analysis.maps.spot(place))
+        if _is_early(ws):
+            st.caption("The stack's members appear here once it is fitted.")
+        else:
+            inspector(analysis.maps.spot(place))
 
 
 def _view(ws: Workspace) -> None:

@@ -53,11 +53,18 @@ _STEPS = {
         ("the variance of the members' means", r"\textstyle\sum_m w_m (\mu_m - \bar\mu)^2"),
     ),
 }
+#: The disagreement of the families f, which have the weights w and the averages p or μ.
+_BETWEEN = {
+    "entropy": r"\text{between} = \text{total} - \textstyle\sum_f w_f H(p_f)",
+    "variance": r"\text{between} = \textstyle\sum_f w_f \lVert p_f - \bar p \rVert^2",
+    "regression": r"\text{between} = \textstyle\sum_f w_f (\mu_f - \bar\mu)^2",
+}
 _ANY_MEASURE = (("all the doubt", ""), ("its share of noise", ""), ("its share of ignorance", ""))
 
 
 def spread(spot: Spot, height: int) -> Figure:
-    return plot.members(spot.members, spot.classes, spot.weights, spot.measure in _CREDAL, height)
+    credal = spot.measure in _CREDAL
+    return plot.members(spot.members, spot.classes, spot.weights, credal, height, spot.families)
 
 
 def arithmetic(spot: Spot, formulas: bool = True) -> None:
@@ -69,6 +76,12 @@ def arithmetic(spot: Spot, formulas: bool = True) -> None:
     steps = _STEPS.get(spot.measure if spot.classes else "regression", _ANY_MEASURE)
     for kind, (words, _) in zip(values, steps, strict=True):
         st.markdown(f":{_COLOURS[kind]}[**{TITLES[kind]} {values[kind]}{unit}**] is {words}.")
+    if spot.split:
+        between, within = (format(max(part, 0), digits) for part in spot.split)
+        st.markdown(
+            f"Of that, :violet[**{between}**] is between the families' averages, and "
+            f":blue[**{within}**] within the families."
+        )
     total, aleatoric, epistemic = values.values()
     sign = "=" if format(float(total) - float(aleatoric), digits) == epistemic else "≈"
     st.caption(f"{total} − {aleatoric} {sign} {epistemic}")
@@ -78,6 +91,9 @@ def arithmetic(spot: Spot, formulas: bool = True) -> None:
         for kind, (_, formula) in zip(values, steps, strict=True):
             if formula:
                 st.latex(rf"\text{{{kind}}} = {formula}")
+        if spot.split:
+            st.latex(_BETWEEN[spot.measure if spot.classes else "regression"])
+            st.latex(r"\text{within} = \text{epistemic} - \text{between}")
         if spot.measure == "entropy":
             st.caption(
                 "Entropy calls even complete ignorance mostly aleatoric (Wimmer et al. 2023). "
@@ -86,7 +102,8 @@ def arithmetic(spot: Spot, formulas: bool = True) -> None:
 
 
 def inspector(spot: Spot, formulas: bool = True, height: int = 290) -> None:
-    table, sums, chart = st.columns([1, 1, 1.2], gap="medium")
+    named = spot.families is not None  # which takes room
+    table, sums, chart = st.columns([1.6 if named else 1, 1, 1.2], gap="medium")
     with table:
         members = spot.table()
         style = st.column_config.NumberColumn(format="%.3f" if spot.classes else "%.4g")

@@ -1,7 +1,15 @@
 """Acting on a workspace as a page would."""
 
 from app.state.scene import Scene
+from app.state.sources import Upload
 from app.state.workspace import Workspace
+from uqcore import WORLDS
+from uqcore.data.writing import csv_bytes
+
+
+def as_table(world, rows):
+    data = WORLDS[world].sample(rows)
+    return Upload(f"{world}.csv", csv_bytes(data.X.assign(y=data.y)))
 
 
 def opened(*source, **settings):

@@ -112,7 +112,8 @@ CALLS = {
         for name in ("reading", "table", "unedited", "reference", "design", "rows", "X", "ranking")
     },
     "_leaks": lambda a: a.data._leaks(),
-    **{name: lambda a, name=name: getattr(a.model, name) for name in ("fitted", "means")},
+    **{name: lambda a, name=name: getattr(a.model, name) for name in ("fitting", "at_rows")},
+    "excess_noise": lambda a: evaluations.excess_noise(a, ("linear", "gp")),
     **{name: lambda a, n=name: getattr(a.maps, n) for name in ("plane", "home", "truth", "drawn")},
     "values_of": lambda a: a.maps.values,
     **{
@@ -208,7 +209,8 @@ def test_after_any_change_every_result_equals_a_fresh_one(source, small_maps):
 @pytest.mark.parametrize(
     ("result", "source", "change"),
     [
-        ("fitted", "moons", {"measure": "levi", "window": (0, 1, 0, 1), "share": 0.5}),
+        ("fitting", "moons", {"measure": "levi", "window": (0, 1, 0, 1), "share": 0.5}),
+        ("excess_noise", "iris", {"window": (0, 1, 0, 1), "probe": (1, 1), "share": 0.5}),
         ("table", "iris", {"seed": 1, "rows": 50}),
         ("plane", "moons", {"seed": 1, "rows": 50, "model": "forest"}),
         ("splits", "moons", {"share": 0.5, "coverage": 0.5, "by": "epistemic"}),
@@ -275,4 +277,5 @@ def test_a_job_that_failed_starts_again():
     job = Job(work)
     with pytest.raises(MemoryError):
         job.advance()
-    assert job.advance() == "done"
+    assert job.has_failed
+    assert (job.advance(), job.has_failed) == ("done", False)

@@ -38,6 +38,11 @@ def test_long_work_does_not_hold_up_the_next():
         assert next_visitor_is_served()
 
 
+def test_slow_work_does_not_hold_up_quick_work():
+    with queued(longest=60, slow=True):
+        assert next_visitor_is_served()
+
+
 def test_failed_work_hands_the_turn_on():
     with pytest.raises(ZeroDivisionError), queued(longest=60):
         1 / 0  # noqa: B018

@@ -13,6 +13,7 @@ from app.state.analysis import Analysis
 from app.state.data import column_features
 from app.state.scene import Scene
 from app.state.sources import SAMPLES, Upload
+from tests.app.acting import as_table
 from uqcore.data.editing import Point
 from uqcore.data.features import Feature
 
@@ -129,6 +130,11 @@ def test_a_report_has_rows_only_on_request_and_escapes_their_text():
     assert "&lt;/script&gt;&lt;b&gt;y&lt;/b&gt;" in plain
     assert not re.search("<u>p</u>|<b>y</b>|<i>odd", full)
     assert plain.index("On held-out rows") < plain.index("Maps and charts") < plain.index("Caveats")
+
+
+def test_a_report_says_which_noise_is_the_model_s_own():
+    xor = Analysis.of(Scene.of("upload", model="linear", members=5), as_table("xor", 80))
+    assert "own doing" in written(xor)
 
 
 def test_a_report_on_few_rows_says_what_it_cannot_answer():

@@ -10,6 +10,7 @@ import re
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from app.state.jobs import Job
 from app.state.scene import Scene
 from app.state.sources import BUILT_IN, Upload
 from app.ui import drawings, session, shell
@@ -106,6 +107,8 @@ STUDIES = [pytest.param(*walk, marks=pytest.mark.study) for walk in LONG]
 @pytest.mark.parametrize(("seed", "steps"), LONG if "UQ_WALKS" in os.environ else SHORT + STUDIES)
 def test_a_random_walk_shows_no_error_and_no_nan(seed, steps, monkeypatch):
     rng = random.Random(seed)
+    if seed % 2:  # AppTest has no timer, so it would never get past the early maps
+        monkeypatch.setattr(Job, "is_pending", False)
     visit = Visit.new()
     ws = visit.workspace
     assert ws.open(

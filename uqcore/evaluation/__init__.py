@@ -5,7 +5,7 @@ Every public name is here, in one namespace. The subpackages only arrange the so
 - ``validation``: ``out_of_fold``, ``repeated_splits``, ``quality``
 - ``decisions``: ``rejection_curves``, ``abstain``, ``conformal_sets``, ``credal_sets``,
   ``simulate_labelling``, ``rank_for_labelling``
-- ``diagnosis``: ``diagnose``, ``feature_effects``
+- ``diagnosis``: ``diagnose``, ``feature_effects``, ``excess_noise``
 - ``synthetic``: ``scorecard``, ``best_in_family``
 
 A call that fits many models also has a ``.stream`` form, which yields partial results.
@@ -37,6 +37,7 @@ from .decisions.rejection import (
     rejection_curves,
 )
 from .diagnosis.ablation import Effect, FeatureEffects, feature_effects
+from .diagnosis.excess_noise import ExcessNoise, excess_noise
 from .diagnosis.fold_losses import Change
 from .diagnosis.learning_curves import Diagnosis, diagnose
 from .diagnosis.verdict import Evidence
@@ -61,6 +62,7 @@ __all__ = [
     "Effect",
     "ErrorRejection",
     "Evidence",
+    "ExcessNoise",
     "FeatureEffects",
     "Gaps",
     "HeldOut",
@@ -86,6 +88,7 @@ __all__ = [
     "credal_sets",
     "diagnose",
     "error_rejection",
+    "excess_noise",
     "feature_effects",
     "out_of_fold",
     "predict_credal",

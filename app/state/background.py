@@ -1,0 +1,46 @@
+"""Work that goes on beside the page, so that the page answers meanwhile."""
+
+import logging
+from threading import Lock, Thread
+from time import monotonic
+from typing import Any
+
+from uqcore import InputError
+
+from .jobs import Job
+
+#: Seconds of work on a job before it must be asked for again. A fit cannot be cut short.
+_TURN = 0.6
+#: Seconds without work after a stroke. Another is likely to follow, and a fit would slow it down.
+_AFTER_A_STROKE = 0.8
+
+
+class Background:
+    """One visitor's, with at most one thread.
+
+    Nothing is queued: a page keeps asking for the job that it awaits, so one that nobody wants any
+    more gets no further turn, and one that is wanted again carries on where it was.
+    """
+
+    def __init__(self) -> None:
+        self._working = Lock()
+        self._not_before = 0.0
+
+    def work_on(self, job: Job[Any]) -> None:
+        """Give the job a turn, unless a turn is under way. It returns at once."""
+        if monotonic() >= self._not_before and self._working.acquire(blocking=False):
+            Thread(target=self._turn, args=(job,), daemon=True).start()
+
+    def make_way(self) -> None:
+        """Start nothing for a moment, as the visitor is painting."""
+        self._not_before = monotonic() + _AFTER_A_STROKE
+
+    def _turn(self, job: Job[Any]) -> None:
+        try:
+            job.advance(_TURN)
+        except InputError:
+            pass  # the page sees that the job has failed
+        except Exception:
+            logging.getLogger(__name__).exception("Work in the background failed")
+        finally:
+            self._working.release()

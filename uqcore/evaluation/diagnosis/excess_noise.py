@@ -1,0 +1,173 @@
+"""How much of a model's aleatoric figure cannot be noise, since some model's loss is lower.
+
+No prediction has a lower expected log loss than the entropy of the truth, nor a lower expected
+squared error than its variance. So any model's held-out loss bounds the mean noise from above.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import floor
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ...errors import InputError
+from ...measures.entropy import entropy
+from ...results import Array, Assessment
+from ...wording import number, quoted
+from ..metrics import MIN_PROBABILITY, losses, standard_error
+from ..validation.cross_validation import HeldOut
+
+#: Stricter than 5%, because folds share their training rows. It is divided among the models, of
+#: which the one with the lowest loss was picked on these same rows.
+_ALPHA = 0.01
+#: A smaller share of the aleatoric figure would change nobody's reading of it.
+_LEAST_SHARE = 0.05
+#: Figures in bits are shown to two decimals, in which a smaller excess would not appear.
+_LEAST_BITS = 0.01
+#: Bits by which a total may miss the entropy of the prediction, as members are single precision.
+_ROUNDING = 1e-3
+
+
+@dataclass(frozen=True)
+class ExcessNoise:
+    """One model's aleatoric figure, beside the lowest held-out loss of any model.
+
+    All figures are means over the same held-out rows: in bits, or the target's unit squared.
+
+    Attributes
+    ----------
+    aleatoric : float
+        The noise that the model reports.
+    loss : float
+        Its log loss, or its squared error in regression.
+    best : str
+        The name of the model with the lowest loss, which may be this one.
+    best_loss : float
+        That loss. Up to sampling error, the true noise is no greater.
+    share : float
+        The least share of ``aleatoric`` that is the model's own doing, at 99% confidence and
+        rounded down to a whole percent. It is 0 where that is under 5% or under 0.01 bits, which
+        does not show that the figure is right.
+    rows : int
+        The number of rows that all models have assessed.
+    sentence : str
+        The finding in words.
+    """
+
+    aleatoric: float
+    loss: float
+    best: str
+    best_loss: float
+    share: float
+    rows: int
+    sentence: str
+
+
+def excess_noise(held_out: Mapping[str, HeldOut]) -> dict[str, ExcessNoise]:
+    """Find how much of each model's aleatoric uncertainty is its own misfit, and not noise.
+
+    Any model's held-out log loss, or squared error in regression, is an upper bound on the true
+    mean noise. What a model reports beyond the lowest such loss is its own doing. The difference
+    is paired by row, and counted only as far as it exceeds sampling error.
+
+    Parameters
+    ----------
+    held_out : mapping of str to HeldOut
+        By the name that the sentences use, two or more results of ``out_of_fold`` on the same rows
+        and features, with the default measure. Of partial results, the rows that are done in all
+        are used.
+
+    Returns
+    -------
+    dict of str to ExcessNoise
+        The finding about each model.
+
+    See Also
+    --------
+    diagnose : Ask whether more rows would help.
+
+    Examples
+    --------
+    >>> import uqcore as uq
+    >>> from uqcore import evaluation as ev
+    >>> data = uq.WORLDS["xor"].sample(300)
+    >>> held = {n: ev.out_of_fold(uq.make_model(n), data.X, data.y) for n in ("linear", "gp")}
+    >>> found = ev.excess_noise(held)
+    >>> found["linear"].best, found["linear"].share > 0.4, found["gp"].share
+    ('gp', True, 0.0)
+    """
+    done = _common_rows(held_out)
+    first = next(iter(held_out.values()))
+    y, clusters = first.y[done], first.clusters[done]
+    seen = {name: _assessed(name, result, done) for name, result in held_out.items()}
+    loss = {name: losses(assessment, y) for name, assessment in seen.items()}
+    best = min(loss, key=lambda name: loss[name].mean())
+    best_loss, found = float(loss[best].mean()), {}
+    for name, assessment in seen.items():
+        noise = float(assessment.aleatoric.mean())
+        excess = _least_excess(assessment, loss[best], clusters, _ALPHA / len(seen))
+        matters = excess > max(_LEAST_SHARE * noise, _LEAST_BITS * bool(first.classes))
+        share = floor(100 * excess / noise) / 100 if matters else 0.0
+        sentence = _sentence(name, noise, best, best_loss, share, bool(first.classes))
+        own_loss = float(loss[name].mean())
+        found[name] = ExcessNoise(noise, own_loss, best, best_loss, share, len(y), sentence)
+    return found
+
+
+def _common_rows(held_out: Mapping[str, HeldOut]) -> Array:
+    results = list(held_out.values()) if isinstance(held_out, Mapping) else []
+    if len(results) < 2 or not all(isinstance(result, HeldOut) for result in results):
+        raise InputError("This needs a dict of two or more results of out_of_fold, by name.")
+    first = results[0]
+    if not all(r.classes == first.classes and np.array_equal(r.y, first.y) for r in results):
+        raise InputError("The results must be about the same rows, in the same order.")
+    done = np.all([result.done for result in results], axis=0)
+    if not done.any():
+        raise InputError("No row is done in all of these partial results. Give them the same seed.")
+    return done
+
+
+def _assessed(name: str, result: HeldOut, rows: Array) -> Assessment:
+    whole = result.assessment
+    seen = Assessment(
+        *(p[rows] for p in (whole.total, whole.aleatoric, whole.epistemic, whole.mean))
+    )
+    if result.classes and np.abs(seen.total - entropy(seen.mean)).mean() > _ROUNDING:
+        raise InputError(f"Log loss bounds only the measure 'entropy'. Use it for {quoted(name)}.")
+    return seen
+
+
+def _least_excess(seen: Assessment, bound: Array, clusters: Array, alpha: float) -> float:
+    """Compute a lower confidence bound on the mean of the aleatoric figure minus ``bound``.
+
+    Most of a loss's variance comes from rare surprises, and rows that happen to hold none would
+    show a low loss with a small error. So the error is at least what the model itself expects.
+    """
+    count = len(np.unique(clusters))
+    if count < 2:
+        return 0.0
+    excess = seen.aleatoric - bound
+    error = max(standard_error(excess, clusters), (_loss_variance(seen).mean() / count) ** 0.5)
+    return float(excess.mean() - stdtrit(count - 1, 1 - alpha) * error)
+
+
+def _loss_variance(seen: Assessment) -> Array:
+    """Compute the variance of each row's loss, were its target drawn as the model says."""
+    if seen.mean.ndim == 1:
+        return 2 * seen.aleatoric**2  # of a squared Gaussian error
+    surprise = -np.log2(np.maximum(seen.mean, MIN_PROBABILITY))
+    return (seen.mean * (surprise - seen.total[:, None]) ** 2).sum(axis=1)
+
+
+def _sentence(name: str, noise: float, best: str, loss: float, share: float, in_bits: bool) -> str:
+    whose = "its own" if best == name else f"{best}'s"
+    if in_bits:
+        said, bound = f"{noise:.2f} bits", f"{whose} whole log loss is {loss:.2f} bits"
+    else:
+        said, bound = f"±{number(noise**0.5)}", f"{whose} whole error is ±{number(loss**0.5)}"
+    start = f"On held-out rows, {name} reports {said} of noise"
+    if not share:
+        return f"{start}, and {bound}. That shows no clear excess."
+    what = "that “noise”" if in_bits else "the variance of that “noise”"
+    return f"{start}, yet {bound}: at least {share:.0%} of {what} is the model's own doing."
