@@ -5,14 +5,16 @@ import numpy as np
 from ..results import Array
 from .grid import Grid
 
-_MIN_EXPONENT = -200  # underflow in ``exp`` is slow
+# Underflow in ``exp`` is slow.
+_MIN_EXPONENT, _MIN_SINGLE_EXPONENT = -200, -80
 
 
 def log_rbf(points: Array, centres: Array) -> Array:
     """-|x - c|² / 2 as (points, centres), for coordinates in length scales."""
+    dtype = np.result_type(points, centres)
     left, right = (
-        np.ones((len(points), points.shape[1] + 2)),
-        np.ones((len(centres), points.shape[1] + 2)),
+        np.ones((len(points), points.shape[1] + 2), dtype),
+        np.ones((len(centres), points.shape[1] + 2), dtype),
     )
     left[:, 2:], left[:, 0] = points, -0.5 * np.einsum("ij,ij->i", points, points)
     right[:, 2:], right[:, 1] = centres, -0.5 * np.einsum("ij,ij->i", centres, centres)
@@ -20,8 +22,13 @@ def log_rbf(points: Array, centres: Array) -> Array:
 
 
 def rbf(points: Array, centres: Array) -> Array:
-    exponent = log_rbf(points, centres)
-    return np.exp(np.maximum(exponent, _MIN_EXPONENT, out=exponent), out=exponent)
+    return floored_exp(log_rbf(points, centres))
+
+
+def floored_exp(exponent: Array) -> Array:
+    """Exponentiate in place, stopping short of underflow."""
+    floor = _MIN_SINGLE_EXPONENT if exponent.dtype == np.float32 else _MIN_EXPONENT
+    return np.exp(np.maximum(exponent, floor, out=exponent), out=exponent)
 
 
 def rbf_factors(grid: Grid, centres: Array, lengths: Array | float) -> tuple[Array, Array]:
