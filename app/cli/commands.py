@@ -59,14 +59,15 @@ def score(args: argparse.Namespace) -> None:
             for note in new.notes:
                 tell(f"{args.predict}: {note}")
             tell(f"{captions.fitted_on(analysis)} Scoring {len(features):,} new rows.")
-            table = scored_rows.scored_new(analysis, new, features)
+            table, summary = scored_rows.scored_new(analysis, new, features)
         else:
             job = evaluations.held_out(analysis)
             _account(analysis)
             held_out = job.finish(lambda share: tell_progress("Assessing held-out rows", share))
             for note in (*held_out.notes, quality(held_out).sentence):
                 tell(note)
-            table = scored_rows.scored(analysis, held_out)
+            table, summary = scored_rows.scored_own(analysis, held_out)
+        tell(summary)
         write_csv(table, file)
 
 

@@ -1,6 +1,7 @@
 """Rows with their scores, for downloads and for the command line."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -8,11 +9,17 @@ from uqcore.data.features import unused_name
 from uqcore.data.reading import Reading, ReadOptions, read
 from uqcore.data.roles import conform
 from uqcore.data.writing import with_scores
-from uqcore.evaluation import HeldOut, rank_for_labelling, score_frame
+from uqcore.evaluation import HeldOut, describe_unfamiliar, rank_for_labelling, score_frame
 
 from ..state.analysis import Analysis
 from ..state.cache import cached
 from ..state.sources import Upload
+
+
+class Scored(NamedTuple):
+    table: pd.DataFrame
+    #: One sentence on the rows that are unfamiliar. It quotes no cell.
+    summary: str
 
 
 def training_rows(analysis: Analysis) -> pd.DataFrame:
@@ -26,23 +33,41 @@ def training_rows(analysis: Analysis) -> pd.DataFrame:
     )
 
 
-def _scores(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
-    found = analysis.model.fitted.assess(
-        analysis.data.design(analysis.data.with_noise(rows)), analysis.model.measure
+def _scores(analysis: Analysis, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The fitted model's scores for the rows, and what it finds unfamiliar in them."""
+    model, X = analysis.model.fitted, analysis.data.design(analysis.data.with_noise(rows))
+    found, unfamiliar = model.assess(X, analysis.model.measure), model.unfamiliar(X)
+    return score_frame(found, analysis.data.classes, rows.index, unfamiliar=unfamiliar), unfamiliar
+
+
+def held_out_scores(analysis: Analysis, held_out: HeldOut) -> pd.DataFrame:
+    data = analysis.data
+    return score_frame(
+        held_out.assessment, data.classes, data.X.index, unfamiliar=held_out.unfamiliar
     )
-    return score_frame(found, analysis.data.classes, rows.index)
 
 
 def scored(analysis: Analysis, held_out: HeldOut) -> pd.DataFrame:
+    return scored_own(analysis, held_out).table
+
+
+def scored_own(analysis: Analysis, held_out: HeldOut) -> Scored:
     """Every row of the source in its order: out-of-fold, or where it has no label, by the model."""
-    scores = score_frame(held_out.assessment, analysis.data.classes, analysis.data.X.index)
+    scores, model = held_out_scores(analysis, held_out), analysis.model.estimator
+    unfamiliar = held_out.unfamiliar
     if analysis.data.world:
-        return with_scores(training_rows(analysis), scores)
+        summary = describe_unfamiliar(unfamiliar, len(scores), model)
+        return Scored(with_scores(training_rows(analysis), scores), summary)
     table, cells = analysis.data.table, analysis.data.reading.cells
     unseen = pd.concat([table.X.drop(index=scores.index, errors="ignore"), table.unlabelled])
     if len(unseen):
-        scores = pd.concat([scores, _scores(analysis, unseen)])
-    return with_scores(cells, scores.loc[cells.index])
+        more, found = _scores(analysis, unseen)
+        unfamiliar = pd.concat([unfamiliar, found.assign(row=found["row"] + len(scores))])
+        scores = pd.concat([scores, more])
+    # Painted points have no row in the source.
+    unfamiliar = unfamiliar[scores.index[unfamiliar["row"]].isin(cells.index)]
+    summary = describe_unfamiliar(unfamiliar, len(cells), model)
+    return Scored(with_scores(cells, scores.loc[cells.index]), summary)
 
 
 def read_new(analysis: Analysis, source: str | bytes) -> Reading:
@@ -58,8 +83,10 @@ def features_of(analysis: Analysis, new: Reading) -> pd.DataFrame:
     )
 
 
-def scored_new(analysis: Analysis, new: Reading, features: pd.DataFrame) -> pd.DataFrame:
-    return with_scores(new.cells, _scores(analysis, features))
+def scored_new(analysis: Analysis, new: Reading, features: pd.DataFrame) -> Scored:
+    scores, unfamiliar = _scores(analysis, features)
+    summary = describe_unfamiliar(unfamiliar, len(scores), analysis.model.estimator)
+    return Scored(with_scores(new.cells, scores), summary)
 
 
 @cached(keep=1)
@@ -68,7 +95,7 @@ def _reading_of(analysis: Analysis, upload: Upload) -> Reading:
 
 
 @cached(keep=1)
-def scored_upload(analysis: Analysis, upload: Upload) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def scored_upload(analysis: Analysis, upload: Upload) -> tuple[Scored, tuple[str, ...]]:
     """A second file's rows with their scores, and the notes on how it was read."""
     new = _reading_of(analysis, upload)
     return scored_new(analysis, new, features_of(analysis, new)), new.notes
@@ -77,16 +104,19 @@ def scored_upload(analysis: Analysis, upload: Upload) -> tuple[pd.DataFrame, tup
 @cached()
 def to_label(analysis: Analysis) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The rows without a target that are most worth labelling, and notes on the ranking."""
+    pool = analysis.data.design(analysis.data.with_noise(analysis.data.table.unlabelled))
     found = rank_for_labelling(
         analysis.model.estimator,
         analysis.data.X,
         analysis.data.rows.y,
-        analysis.data.design(analysis.data.with_noise(analysis.data.table.unlabelled)),
+        pool,
         analysis.scene.decision.batch,
         classes=analysis.data.classes or None,
         measure=analysis.model.measure,
         seed=analysis.scene.data.seed,
     )
-    scores = score_frame(found.assessment, analysis.data.classes).assign(row=found.index + 1)
-    listed = with_scores(analysis.data.reading.cells.loc[found.index], scores)
+    unfamiliar = analysis.model.fitted.unfamiliar(pool.loc[found.index])
+    scores = score_frame(found.assessment, analysis.data.classes, unfamiliar=unfamiliar)
+    cells = analysis.data.reading.cells.loc[found.index]
+    listed = with_scores(cells, scores.assign(row=found.index + 1))
     return listed[["row", *listed.columns[:-1]]], found.notes

@@ -12,7 +12,7 @@ from uqcore.scales import readable
 from uqcore.wording import listed, number
 
 from .. import captions, plot
-from ..sharing.scored_rows import scored, scored_upload, training_rows
+from ..sharing.scored_rows import held_out_scores, scored, scored_upload, training_rows
 from ..state import evaluations
 from ..state.workspace import Workspace
 from ..ui.controls import control, tabs
@@ -27,6 +27,11 @@ from .reading_options import how_it_was_read, refused_file
 #: A table of more cells than this makes every redraw slow. The download has them all.
 _LISTED_CELLS = 200_000
 _LEAST_LISTED_ROWS = 100
+_UNFAMILIAR = {
+    "unfamiliar": st.column_config.TextColumn(
+        help="What in this row is unlike the rows that its model was fitted on."
+    )
+}
 
 
 def page() -> None:
@@ -62,7 +67,9 @@ def _held_out(ws: Workspace) -> tuple[ev.HeldOut, ev.Quality]:
 def _rows(ws: Workspace) -> None:
     analysis, data = ws.analysis, ws.analysis.data
     held_out, _ = _held_out(ws)
-    scores = ev.score_frame(held_out.assessment, data.classes, data.X.index)[held_out.done]
+    scores = held_out_scores(analysis, held_out)[held_out.done]
+    summary = ev.describe_unfamiliar(held_out.unfamiliar, len(scores), analysis.model.estimator)
+    st.markdown(literal(summary))
     chart, table = st.columns([2, 3], gap="medium")
     with chart:
         y = data.rows.y.loc[analysis.maps.drawn.intersection(scores.index)]
@@ -91,7 +98,7 @@ def _table(ws: Workspace, scores: pd.DataFrame) -> None:
     top[list(KINDS)] = readable(top[list(KINDS)], data.task)
     shown = with_scores(training_rows(analysis).loc[top.index], top)
     target = shown.columns[data.X.shape[1]]
-    shown = shown[list(dict.fromkeys([target, *top.columns[:4], *shown.columns]))]
+    shown = shown[list(dict.fromkeys([target, *top.columns[:4], "unfamiliar", *shown.columns]))]
     numbers = [row + 1 if row >= 0 else None for row in top.index]
     shown.index = pd.Index(numbers, "Int64", name="row")
     listed_rows = top.index.tolist()
@@ -106,7 +113,7 @@ def _table(ws: Workspace, scores: pd.DataFrame) -> None:
             on_select=on_change,
             selection_mode="multi-row",
             selection_default={"selection": {"rows": marked}},
-            column_config=dict.fromkeys(top.select_dtypes(float), digits),
+            column_config=dict.fromkeys(top.select_dtypes(float), digits) | _UNFAMILIAR,
             placeholder="",
         ),
         "row_table",
@@ -178,7 +185,7 @@ def _new_rows(ws: Workspace) -> None:
         return
     try:
         with busy("Scoring…"):
-            table, read = scored_upload(analysis, upload)
+            (table, summary), read = scored_upload(analysis, upload)
     except InputError as error:
         st.error(literal(f"{upload.name}: {error}"), icon=":material/error:")
         return
@@ -187,5 +194,6 @@ def _new_rows(ws: Workspace) -> None:
     if not data.classes:
         notes.append("The uncertainties are variances, in the target's unit squared.")
     say(f"Scored {len(table):,} rows of {upload.name}. {captions.fitted_on(analysis)}", *notes)
-    st.dataframe(shown, hide_index=True, height=330, placeholder="")
+    st.markdown(literal(summary))
+    st.dataframe(shown, hide_index=True, height=330, placeholder="", column_config=_UNFAMILIAR)
     download("Download the scored rows", "new-scored.csv", lambda: csv_bytes(table))

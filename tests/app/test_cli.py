@@ -38,6 +38,7 @@ def test_score_gives_one_row_for_each_input_row(run):
         "epistemic",
         "p(left)",
         "p(stayed)",
+        "unfamiliar",
     ]
     pd.testing.assert_frame_equal(scored[list(given)], given)
     np.testing.assert_allclose(scored.total, scored.aleatoric + scored.epistemic, atol=1e-5)
@@ -69,6 +70,32 @@ def test_new_rows_match_the_python_api(run):
     )
     np.testing.assert_allclose(scored.epistemic, expected.epistemic, atol=1e-5)
     assert set(scored.total_input) == {"'=1+1"}
+
+
+@pytest.mark.parametrize(("model", "effect"), [("gp", "raises"), ("forest", "may not show")])
+def test_unfamiliar_cells_are_named_and_summed_up(run, model, effect):
+    table = pd.read_csv(PENGUINS).dropna().rename(columns={"island": "=island"})
+    table.to_csv("old.csv", index=False)
+    new = table[::10].reset_index(drop=True)
+    new.loc[:4, "=island"] = "Elsewhere"
+    new.to_csv("new.csv", index=False)
+    _, out, err = run(
+        "score", "old.csv", "--target", "species", "--model", model, "--predict", "new.csv"
+    )
+    texts = pd.read_csv(io.BytesIO(out), keep_default_na=False).unfamiliar.tolist()
+    assert texts == ["'=island: 'Elsewhere' never seen"] * 5 + [""] * (len(new) - 5)
+    assert f"5 of {len(new)} rows are unfamiliar, because '=island' holds a category" in err
+    assert effect in err
+
+
+def test_own_rows_with_and_without_a_target_can_be_unfamiliar(run):
+    table = pd.read_csv(PENGUINS).dropna().reset_index(drop=True)
+    table.loc[7, "island"], table.loc[20, ["island", "species"]] = "Lone", ["Far", None]
+    table.to_csv("own.csv", index=False)
+    _, out, err = run("score", "own.csv", "--target", "species", "--model", "linear")
+    texts = pd.read_csv(io.BytesIO(out)).unfamiliar
+    assert texts[[7, 20]].tolist() == ["island: 'Lone' never seen", "island: 'Far' never seen"]
+    assert f"{texts.count()} of {len(table)} rows are unfamiliar" in err
 
 
 def test_regression(run):

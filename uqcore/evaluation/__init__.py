@@ -47,7 +47,7 @@ from .streaming import Stream
 from .synthetic.gaps import Gaps, Ideal, MeanGaps, Reference, best_in_family
 from .synthetic.scorecards import Scorecard, scorecard
 from .validation.cross_validation import HeldOut, out_of_fold
-from .validation.frames import score_frame, uncertainty_by_group
+from .validation.frames import describe_unfamiliar, score_frame, uncertainty_by_group
 from .validation.quality import Calibration, Quality, quality
 from .validation.repeated_holdout import Split, Splits, repeated_splits
 
@@ -86,6 +86,7 @@ __all__ = [
     "conformal_sets",
     "conformal_threshold",
     "credal_sets",
+    "describe_unfamiliar",
     "diagnose",
     "error_rejection",
     "excess_noise",

@@ -18,6 +18,7 @@ from ..input_checks import as_input_error, check_count, check_limit
 from ..measures import MEASURES, find_measure
 from ..results import Array, Assessment, Task, Uncertainty
 from .familiarity import Familiarity
+from .familiarity.findings import findings
 from .grid import Grid
 
 #: Mean, total, aleatoric and epistemic, each with the points on its first axis.
@@ -295,6 +296,41 @@ class Ensemble(BaseEstimator):
         [True, False]
         """
         return self.assess(X, measure)
+
+    def unfamiliar(self, X: Any, max_per_row: int | None = 3) -> pd.DataFrame:
+        """List the cells that are unlike the training rows, and say why.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (points, features)
+            Rows in raw units. A DataFrame's columns are matched by name.
+        max_per_row : int or None, default 3
+            The most findings to list for one row, which bounds the result's size; None for all.
+
+        Returns
+        -------
+        DataFrame of shape (findings, 6)
+            Sorted by ``row``, the position in ``X``; a familiar row is absent. ``column`` names
+            the cell, quotes the columns of a combination, or is empty if none is to blame.
+            ``reason`` is one of a few categories, ``degree`` runs from 0.25 to 1, ``text`` says it
+            in words, and ``in_row`` counts the row's findings, listed or not.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> import uqcore as uq
+        >>> X = pd.DataFrame({"age": range(18, 90), "plant": ["north", "south"] * 36})
+        >>> model = uq.make_model("forest").fit(X, X.age > 50)
+        >>> new = pd.DataFrame({"age": [40, 412, 40], "plant": ["north", "north", "west"]})
+        >>> model.unfamiliar(new).set_index("row").text.to_dict()
+        {1: 'age: 412 is far above the range 18 to 89', 2: "plant: 'west' never seen"}
+        """
+        check_is_fitted(self)
+        check_limit("max_per_row", max_per_row)
+        with as_input_error():
+            X = self._checked(X, reset=False)
+            names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(X.shape[1])])
+            return findings(self.familiarity_, self._chunks(X), list(names), max_per_row)
 
     @classmethod
     def measures(cls, classes: int = 2) -> list[str]:

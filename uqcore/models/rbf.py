@@ -28,7 +28,7 @@ def rbf(points: Array, centres: Array) -> Array:
 def floored_exp(exponent: Array) -> Array:
     """Exponentiate in place, stopping short of underflow."""
     floor = _MIN_SINGLE_EXPONENT if exponent.dtype == np.float32 else _MIN_EXPONENT
-    return np.exp(np.maximum(exponent, floor, out=exponent), out=exponent)
+    return np.exp(np.clip(exponent, floor, np.inf, out=exponent), out=exponent)
 
 
 def rbf_factors(grid: Grid, centres: Array, lengths: Array | float) -> tuple[Array, Array]:

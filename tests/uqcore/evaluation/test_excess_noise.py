@@ -21,7 +21,7 @@ def predicting(y, mean, aleatoric=None):
     noise, none = entropy(mean, base=2, axis=1) if has_classes else aleatoric, np.zeros(len(y))
     task, classes = ("classification", (0, 1)) if has_classes else ("regression", ())
     found, rows = uq.Assessment(noise, noise, none, mean), np.arange(len(y))
-    return ev.HeldOut(task, classes, found, rows >= 0, y, none, none, rows, len(y), ())
+    return ev.HeldOut(task, classes, found, rows >= 0, y, none, none, rows, None, len(y), ())
 
 
 def chances(p):

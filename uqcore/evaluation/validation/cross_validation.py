@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...input_checks import check_count
+from ...models.familiarity.findings import concatenated
 from ...results import Array, Assessment, Task
 from ..metrics import baseline, errors, log_losses
 from ..streaming import Stream, stream, streamed
@@ -38,6 +40,8 @@ class HeldOut:
         That prediction's log loss, in bits.
     clusters : ndarray of int, shape (rows,)
         Rows that were held out together, because they are duplicates, share a number.
+    unfamiliar : DataFrame of shape (findings, 6)
+        What each row's model found unfamiliar in it, as from a model's ``unfamiliar``.
     rows_fitted : int
         The most rows that one fold's model was fitted on.
     notes : tuple of str
@@ -52,8 +56,15 @@ class HeldOut:
     baseline_errors: Array
     baseline_log_losses: Array
     clusters: Array
+    unfamiliar: pd.DataFrame
     rows_fitted: int
     notes: tuple[str, ...]
+
+
+def _assess_fold(problem: Problem, train: Array, test: Array) -> tuple[Assessment, pd.DataFrame]:
+    model, rows = problem.fit(train), problem.X.iloc[test]
+    found = model.unfamiliar(rows)
+    return model.assess(rows, problem.measure), found.assign(row=test[found["row"].to_numpy()])
 
 
 @streamed
@@ -128,7 +139,9 @@ def out_of_fold(
         guess = baseline(problem.y[train], len(problem.classes), len(test))
         baselines[:, test] = errors(guess, problem.y[test]), log_losses(guess, problem.y[test])
 
-    def summarise(results: list[Assessment]) -> HeldOut:
+    def summarise(done: list[tuple[Assessment, pd.DataFrame]]) -> HeldOut:
+        results = [result for result, _ in done]
+        unfamiliar = concatenated([found for _, found in done])
         parts = np.full((3, len(problem)), np.nan)
         mean = np.full((len(problem), *results[0].mean.shape[1:]), np.nan)
         for (_, test), result in zip(splits, results, strict=False):
@@ -143,8 +156,9 @@ def out_of_fold(
             baseline_errors=baselines[0],
             baseline_log_losses=baselines[1],
             clusters=problem.clusters,
+            unfamiliar=unfamiliar.sort_values("row", kind="stable", ignore_index=True),
             rows_fitted=size,
             notes=notes,
         )
 
-    return stream(Problem.assess, [(problem, *split) for split in splits], summarise)
+    return stream(_assess_fold, [(problem, *split) for split in splits], summarise)

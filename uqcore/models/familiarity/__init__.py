@@ -15,7 +15,7 @@ from .columns import Blanks, Categories, Ranges
 from .neighbours import ANCHORS, Neighbours
 from .pairs import Pairs
 from .relations import Relations
-from .signs import Columns, Reason, Sign
+from .signs import Columns, Sign
 
 _SAMPLE_CELLS = 2**20  # combinations are learnt from a random sample of about this many cells
 
@@ -39,10 +39,10 @@ class Familiarity:
     """
 
     def __init__(self, encoder: Encoder, X: pd.DataFrame | Array, order: Array, Z: Array) -> None:
-        X = X.iloc[order] if isinstance(X, pd.DataFrame) else X[order]
+        X = X.take(order, axis=0)
         self.reader = CellReader(encoder, X)
         cells = self.reader.read(X)
-        self.ranges = Ranges(cells, encoder.numeric_)
+        self._ranges = Ranges(cells, encoder.numeric_)
         self._categories = Categories(cells, encoder.categorical_)
         self._blanks = Blanks(cells, encoder.numeric_, encoder.categorical_)
         self._rows = len(order)
@@ -50,35 +50,39 @@ class Familiarity:
         self._anchors = Z[:ANCHORS].copy()
 
     @cached_property
-    def _joint(self) -> tuple[Relations, Pairs, Neighbours]:
+    def neighbours(self) -> Neighbours:
+        with single_threaded_blas():
+            return Neighbours(self._anchors, self._rows)
+
+    @cached_property
+    def _combinations(self) -> tuple[Relations, Pairs]:
         numeric = self.reader.encoder.numeric_
         with single_threaded_blas():
-            return (
-                Relations(self._sample, numeric),
-                Pairs(self._sample, numeric),
-                Neighbours(self._anchors, self._rows),
-            )
+            return Relations(self._sample, numeric), Pairs(self._sample, numeric)
 
     def prepare(self) -> None:
-        """Fit all checks now."""
-        _ = self._joint
-
-    def signs(self, X: pd.DataFrame | Array, Z: Array) -> Iterator[Sign]:
-        """Yield what the checks find in rows, given raw and encoded: single cells come first."""
-        yield from self._cell_signs(list(self.reader.read(X)))
-        yield Sign(Reason.FAR, (), self._joint[2].at(Z))
+        """Fit all checks now, and drop the sample."""
+        _ = self.neighbours, self._combinations
+        self._sample = self._anchors = np.empty(0)
 
     def degree(self, X: pd.DataFrame | Array, Z: Array) -> Array:
         """Return each row's degree, of shape (rows,), given the rows raw and encoded."""
-        return reduce(np.maximum, (sign.degree for sign in self.signs(X, Z)))
+        degree = reduce(np.maximum, (sign.degree for sign in self.cell_signs(X)), np.zeros(len(Z)))
+        open_ = degree < 1
+        degree[open_] = np.maximum(degree[open_], self.neighbours.at(Z[open_]))
+        return degree
 
     def on(self, along_x: pd.DataFrame | Array, along_y: pd.DataFrame | Array, grid: Grid) -> Array:
         """Return a map's degrees, of shape (height, width), given its edges raw and encoded."""
         edges = zip(self.reader.read(along_x), self.reader.read(along_y), strict=True)
         columns = [x[None] if len(np.unique(y)) == 1 else y[:, None] for x, y in edges]
-        degrees = (sign.degree for sign in self._cell_signs(columns))
-        return reduce(np.maximum, degrees, self._joint[2].on(grid))
+        degrees = (sign.degree for sign in self._signs(columns))
+        return reduce(np.maximum, degrees, self.neighbours.on(grid))
 
-    def _cell_signs(self, columns: Columns) -> Iterator[Sign]:
-        for check in (self.ranges, self._categories, self._blanks, *self._joint[:2]):
+    def cell_signs(self, X: pd.DataFrame | Array) -> Iterator[Sign]:
+        """Yield what all checks but that of distance find in raw rows; combinations come last."""
+        return self._signs(list(self.reader.read(X)))
+
+    def _signs(self, columns: Columns) -> Iterator[Sign]:
+        for check in (self._categories, self._ranges, self._blanks, *self._combinations):
             yield from check.signs(columns)

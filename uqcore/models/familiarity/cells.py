@@ -15,6 +15,13 @@ class CellReader:
 
     def __init__(self, encoder: Encoder, X: pd.DataFrame | Array) -> None:
         self.encoder = encoder
+        #: For each numeric column, its least and greatest value in its own unit.
+        self.ranges: dict[int, Array] = {}
+        if encoder.numeric_:
+            numbers = encoder._numbers(X)
+            ends = np.column_stack([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
+            self.ranges = dict(zip(encoder.numeric_, ends, strict=True))
+        #: For each categorical column, its labels by falling frequency.
         self.categories: dict[int, pd.Index] = {}
         for column in encoder.categorical_:
             counts = pd.Series(as_labels(pd.DataFrame(X).iloc[:, column])).value_counts()

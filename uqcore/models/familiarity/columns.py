@@ -19,9 +19,9 @@ _MIN_DEVIATION_EXPONENT = -1 / 3
 # A column that was constant has no scale, so any other value is unfamiliar, given this many rows.
 _MIN_CONSTANT_ROWS = 20
 _ANY_DIFFERENCE = 1e-20
-# The Good-Turing chance of a new category, from which one is no surprise and up to which it is a
-# full surprise.
-_NEW_CATEGORY_CHANCES = 0.02, 0.0025
+# A new category is no surprise if the Good-Turing estimate expects one in every 20 rows, and a
+# full surprise if it expects no more than one in 100: the usual levels of significance.
+_ROWS_PER_NEW_CATEGORY = 20, 100
 
 
 class Ranges:
@@ -57,8 +57,8 @@ class Categories:
             codes = cells[column][~np.isnan(cells[column])].astype(int)
             # One category seen once is an oddity. Several are evidence of more to come.
             singletons = np.count_nonzero(np.bincount(codes) == 1) - 1
-            chance = singletons / max(len(codes), 1)
-            self.surprises[column] = ramp(chance, *_NEW_CATEGORY_CHANCES)
+            wait = len(codes) / singletons if singletons > 0 else np.inf
+            self.surprises[column] = ramp(wait, *_ROWS_PER_NEW_CATEGORY)
 
     def signs(self, columns: Columns) -> Iterator[Sign]:
         for column, surprise in self.surprises.items():

@@ -11,7 +11,7 @@ from ..rbf import floored_exp, log_rbf, rbf, rbf_factors
 #: The density is estimated on a random sample of the rows, its anchors, which bounds the cost.
 ANCHORS = 2_048
 _PROBES = 512  # anchors that are left out in turn, to see what is usual
-_ANCHOR_BLOCK, _POINT_BLOCK = 128, 1_024  # summed at one time
+_ANCHOR_BLOCK, _POINT_BLOCK = 256, 512  # summed at one time
 # Covered points are screened out in single precision. The margin exceeds its rounding, so that a
 # point's degree does not depend on its batch, within this many bandwidths of the origin.
 _SCREENING_MARGIN, _SCREENING_REACH = 1.05, 100
@@ -84,7 +84,7 @@ class Neighbours:
             degree, rest = np.zeros(len(points)), points[sparse]
             if len(rest):
                 starts = range(0, len(self.anchors), _ANCHOR_BLOCK)
-                parts = [rbf(rest, self.anchors[i : i + _ANCHOR_BLOCK]).sum(axis=1) for i in starts]
+                parts = [_density(rest, self.anchors[i : i + _ANCHOR_BLOCK]) for i in starts]
                 degree[sparse] = _degree(np.sum(parts, axis=0) / self.covered, self.stretch)
             return (degree,)
 
@@ -96,11 +96,15 @@ class Neighbours:
         return _degree(down @ (across.T / self.covered), self.stretch)
 
 
+def _density(points: Array, anchors: Array) -> Array:
+    return rbf(points, anchors) @ np.ones(len(anchors), anchors.dtype)  # faster than a sum
+
+
 def _short_of(enough: float, points: Array, anchors: Array) -> Array:
     """Find the points whose density is under ``enough``, leaving each as soon as it has that."""
     places, density = np.arange(len(points)), np.zeros(len(points), np.float32)
     for start in range(0, len(anchors), _ANCHOR_BLOCK):
-        density += rbf(points, anchors[start : start + _ANCHOR_BLOCK]).sum(axis=1)
+        density += _density(points, anchors[start : start + _ANCHOR_BLOCK])
         short = density < enough
         places, density, points = places[short], density[short], points[short]
         if not len(places):

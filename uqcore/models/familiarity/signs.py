@@ -21,7 +21,7 @@ class Reason(StrEnum):
     BLANK = "blank"
     MANY_BLANKS = "many blanks"
     COMBINATION = "unseen combination"
-    FAR = "far from all rows"
+    FAR = "far from the training rows"
 
 
 class Sign(NamedTuple):
