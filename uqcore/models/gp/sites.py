@@ -27,6 +27,8 @@ _MAX_LOG_NOISE_VARIANCE = 2
 # The mean weighs a row by its own noise variance to this power, and by the average one for the
 # rest. At 1, large values lose all weight; at 0, noisy regions set the length scales for all.
 _OWN_NOISE_POWER = 0.5
+# A row counts as at most this many standard deviations off, or one freak value would make a spike.
+_MAX_PULL = 10
 _MAX_SQUARED_Z = 200  # underflow in ``exp`` is slow
 
 
@@ -71,8 +73,10 @@ def regression_sites(y: Array, marginals: Pairs) -> Pairs:
     (mean, variance), (log_noise, log_noise_variance) = marginals
     inflation = np.minimum(log_noise_variance, _MAX_LOG_NOISE_VARIANCE) / 2
     noise = np.exp(np.maximum(log_noise, np.log(_MIN_NOISE)) - inflation)
-    precision = 1 / (noise**_OWN_NOISE_POWER * noise.mean() ** (1 - _OWN_NOISE_POWER))
-    scaled_error = ((y - mean) ** 2 + variance + _MIN_NOISE) / noise
+    tempered = noise**_OWN_NOISE_POWER * noise.mean() ** (1 - _OWN_NOISE_POWER)
+    error = (y - mean) ** 2
+    precision = 1 / np.maximum(tempered, error / _MAX_PULL**2)
+    scaled_error = (error + variance + _MIN_NOISE) / noise
     curvature = np.maximum(scaled_error, 1) / 2
     shift = curvature * log_noise + (scaled_error - 1) / 2
     dispersion = dispersion_of(scaled_error)
