@@ -1,8 +1,9 @@
 """Aleatoric and epistemic uncertainty: arrays and tables in, arrays and tables out."""
 
 from .data.reading import read_table
+from .data.target_outliers import keep_outliers
 from .data.worlds import WORLDS
-from .errors import InputError, SamplingWarning
+from .errors import InputError, OutlierWarning, SamplingWarning
 from .evaluation import accuracy_rejection
 from .maps import uncertainty_map
 from .measures import MEASURES, decompose, decompose_regression
@@ -16,6 +17,7 @@ __all__ = [
     "WORLDS",
     "Assessment",
     "InputError",
+    "OutlierWarning",
     "SamplingWarning",
     "SplitAssessment",
     "Uncertainty",
@@ -23,6 +25,7 @@ __all__ = [
     "decompose",
     "decompose_ensemble",
     "decompose_regression",
+    "keep_outliers",
     "make_model",
     "read_table",
     "relative_likelihood",

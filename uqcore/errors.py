@@ -1,4 +1,4 @@
-"""The error and the warning that users are meant to read."""
+"""The error and the warnings that users are meant to read."""
 
 
 class InputError(ValueError):
@@ -10,4 +10,11 @@ class SamplingWarning(UserWarning):
 
     Raise ``max_rows``, or set it to None, to use every row. To accept the sample silently, call
     ``warnings.simplefilter("ignore", uqcore.SamplingWarning)``.
+    """
+
+
+class OutlierWarning(UserWarning):
+    """Rows were left out of a regression, because their target looks mistyped.
+
+    Correct those cells, or pass ``uqcore.keep_outliers(y)`` as the target to use every row.
     """

@@ -13,6 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from .errors import InputError
 from .results import Array, Task
 
+# A regression reports variances, and its tests of significance square those again. Within these
+# sizes, all of that fits a float.
+_MIN_TARGET_SIZE, _MAX_TARGET_SIZE = 1e-60, 1e60
+
 
 def check_target(
     y: Any,
@@ -80,6 +84,18 @@ def _regression_target(values: Array, allow_constant: bool) -> Array:
     if not allow_constant and numbers.min() == numbers.max():
         raise InputError("The target is the same in every row, so there is nothing to learn.")
     return numbers
+
+
+def check_magnitude(y: Array, name: str = "The target") -> None:
+    """Raise an ``InputError`` unless the variances of a regression on ``y`` can be represented."""
+    size = float(np.abs(y).max())
+    if size > _MAX_TARGET_SIZE or 0 < size < _MIN_TARGET_SIZE:
+        large = size > 1
+        raise InputError(
+            f"{name} has values as {'large' if large else 'small'} as {size:.3g}, whose variances "
+            f"cannot be computed; {'divide' if large else 'multiply'} it by "
+            f"1e{abs(np.log10(size)):.0f}, or take its logarithm."
+        )
 
 
 def _class_codes(values: Array, classes: Sequence[Any] | None) -> tuple[Array, Array]:

@@ -80,7 +80,8 @@ def _table_options(parser: argparse.ArgumentParser) -> None:
     add("file", metavar="FILE", help=_FILE)
     add("--target", metavar="COL", help=_TARGET)
     add("--task", choices=("classification", "regression"))
-    add("--keep", action="append", default=[], metavar="COL", help="use it, though set aside")
+    about = "use it, though set aside; for the target, its values that look mistyped"
+    add("--keep", action="append", default=[], metavar="COL", help=about)
     add("--seed", type=int, metavar="N")
     add = parser.add_argument_group("overruling how FILE is read").add_argument
     add("--sheet")

@@ -182,6 +182,6 @@ def _caveats(analysis: Analysis) -> list[str]:
         "What counts as noise depends on the features and on the model. Members cannot see a "
         "mistake that they all share.",
         "The figures hold for new cases that resemble these rows.",
-        *table.notes,
+        *(table.anonymous_notes if analysis.maps.is_anonymous else table.notes),
         *([f"Columns set aside: {listed(table.set_aside, 20)}."] if table.set_aside else []),
     ]

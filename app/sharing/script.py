@@ -49,6 +49,10 @@ def script(analysis: Analysis) -> str:
         rows = "design(data.X)"
     if data.is_edited:
         imports.append("from uqcore.data.editing import edit")
+        if not data.classes:
+            known = f"world.sample({REFERENCE_ROWS}, {settings.noise})" if data.world else "data"
+            lines.append(f"reference_y = {known}.y")
+            fit += ", reference_y=reference_y"
         lines += [
             f"reference = {rows}",
             f"painted = {pformat([tuple(point) for point in settings.painted], compact=True)}",

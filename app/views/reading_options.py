@@ -52,11 +52,12 @@ def how_it_was_read(ws: Workspace) -> None:
     with first:
         one_of(st.selectbox, "Task", "task", _TASKS, data.task, lambda task: ws.change(task=task))
     with second:
+        mistyped = [data.target] if table.outliers else []
         some_of(
             st.multiselect,
             "Use although set aside",
             "keep",
-            {name: name for name in sorted({*settings.keep, *table.set_aside})},
+            {name: name for name in sorted({*settings.keep, *table.set_aside, *mistyped})},
             settings.keep,
             lambda names: ws.change(keep=names),
             placeholder="none",

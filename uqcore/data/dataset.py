@@ -1,6 +1,6 @@
 """Rows that are ready for a model."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -30,6 +30,10 @@ class Dataset:
         The columns that are not features, each with the reason.
     notes : tuple of str
         Sentences about anything else that was changed or left out.
+    outliers : tuple of int
+        The rows among ``unlabelled`` whose target looked mistyped.
+    anonymous_notes : tuple of str
+        The notes without the values of single rows.
     """
 
     X: pd.DataFrame
@@ -39,3 +43,6 @@ class Dataset:
     unlabelled: pd.DataFrame = field(default_factory=pd.DataFrame)
     set_aside: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    _: KW_ONLY
+    outliers: tuple[int, ...] = ()
+    anonymous_notes: tuple[str, ...] = ()

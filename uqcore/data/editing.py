@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
 
 from ..errors import InputError
 from ..results import Array
 from .dataset import Dataset
 from .encoding import as_labels, as_numbers, from_numbers, is_category
+from .robust import Scale
+from .target_outliers import keep_outliers
 
 # A painted point's missing columns are imputed from its nearest neighbour among at most this many
 # rows, taken at an even stride, so that a stroke costs the same on any table.
@@ -95,7 +96,8 @@ def edit(
     if erased:
         kept = ~X.index.isin(erased)
         X, y = X[kept], y[kept]
-    return replace(data, X=X, y=y)
+    # A point that was painted far from the rest is meant to be there.
+    return replace(data, X=X, y=y if data.classes else keep_outliers(y))
 
 
 def _targets(data: Dataset, targets: list[str | float]) -> pd.Series:
@@ -116,9 +118,9 @@ def _imputed(data: Dataset, cells: pd.DataFrame, targets: pd.Series) -> pd.DataF
     if cells.shape[1] < donors.shape[1] or cells.isna().any(axis=None):
         distance = np.zeros((len(cells), len(donors)))
         for column in numeric:
-            known = as_numbers(donors[column])[:, None]
-            squares = cdist(as_numbers(cells[column])[:, None], known, "sqeuclidean")
-            distance += np.nan_to_num(squares / (np.nanvar(known) or 1), nan=1)
+            scale = Scale.of(as_numbers(donors[column]))
+            new, known = (scale.standardise(as_numbers(t[column])) for t in (cells, donors))
+            distance += np.nan_to_num(np.subtract.outer(new, known) ** 2, nan=1)
         if data.classes:
             distance += _OTHER_CLASS_PENALTY * (targets.to_numpy()[:, None] != classes.to_numpy())
         nearest = distance.argmin(axis=1)

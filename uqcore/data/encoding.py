@@ -6,18 +6,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import MissingIndicator
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import InputError
 from ..results import Array
+from .robust import Scale, standard_scores
 
 MAX_CATEGORIES = 24  # rarer ones share a column
 _LINEAR_UP_TO = 6.0  # standard deviations; outliers beyond them are compressed logarithmically
-# Scales are estimated after winsorising this much of each tail, so that one typo does not set them.
-# That clips at least one value a side, which is too large a share of a very short column.
-_WINSORISED_PERCENT = 1
-_MIN_WINSORISED_ROWS = 20
 _MILLISECONDS_PER_DAY = 86_400_000
 
 
@@ -70,14 +67,21 @@ def as_labels(column: pd.Series) -> Array:
 class Encoder(TransformerMixin, BaseEstimator):
     """Standardise numbers, impute missing ones with the mean, and one-hot encode categories.
 
-    A category that the training rows lack is encoded as all zeros.
+    A code such as -9999 counts as missing. A category that the training rows lack is encoded as
+    all zeros.
 
     Attributes
     ----------
     numeric_, categorical_ : list of int
         The positions of the raw columns of each kind. Dates and durations are numeric.
     centre_, scale_ : ndarray of shape (numeric columns,)
-        The winsorised mean and standard deviation, in each column's own unit.
+        The winsorised mean and standard deviation, in each column's own unit, without codes and
+        gross outliers.
+    codes_ : list of (int, float)
+        The codes for missing values, each after its column's position in ``numeric_``.
+    marked_ : list of (int, float)
+        The codes that get an indicator of their own, because their column has blanks or other
+        codes too. So nothing is lost if a code is in truth a measurement.
     missing_ : MissingIndicator or None
         Adds an indicator for each numeric column that had missing values in training.
     one_hot_ : OneHotEncoder
@@ -95,13 +99,22 @@ class Encoder(TransformerMixin, BaseEstimator):
         ]
         self.numeric_ = [i for i in range(X.shape[1]) if i not in self.categorical_]
         self.missing_: MissingIndicator | None = None
+        self.codes_: list[tuple[int, float]] = []
+        self.marked_: list[tuple[int, float]] = []
         sources = list(self.numeric_)
         if self.numeric_:
-            numbers = self._numbers(X)
-            self.centre_, self.scale_ = _centre_and_scale(numbers)
+            numbers = self._cells(X)
+            scales = [Scale.winsorised(column) for column in numbers.T]
+            self.centre_, self.scale_ = np.array([(s.centre, s.spread) for s in scales]).T
+            for i, scale in enumerate(scales):
+                codes = [(i, code) for code in scale.codes.tolist()]
+                self.codes_ += codes
+                self.marked_ += codes if codes and np.isnan(numbers[:, i]).any() else codes[1:]
+            numbers = self._blanked(numbers)
             if np.isnan(numbers).any():
                 self.missing_ = MissingIndicator(error_on_new=False).fit(numbers)
                 sources += [self.numeric_[i] for i in self.missing_.features_]
+            sources += [self.numeric_[i] for i, _ in self.marked_]
         if self.categorical_:
             self.one_hot_ = OneHotEncoder(
                 handle_unknown="ignore", max_categories=MAX_CATEGORIES, sparse_output=False
@@ -116,15 +129,27 @@ class Encoder(TransformerMixin, BaseEstimator):
         check_is_fitted(self, "sources_")
         parts = []
         if self.numeric_:
-            numbers = self._numbers(X)
-            parts.append(_impute_and_compress((numbers - self.centre_) / self.scale_))
+            numbers = self._cells(X)
+            marks = [numbers[:, [i]] == code for i, code in self.marked_]
+            numbers = self._blanked(numbers)
+            parts.append(_impute_and_compress(standard_scores(numbers, self.centre_, self.scale_)))
             if self.missing_ is not None:
                 parts.append(self.missing_.transform(numbers))
+            parts += marks
         if self.categorical_:
             parts.append(self.one_hot_.transform(self._labels(X)))
         return np.ascontiguousarray(np.concatenate(parts, axis=1, dtype=np.float32))
 
     def _numbers(self, X: pd.DataFrame | Array) -> Array:
+        """Return the numeric columns, with NaN for whatever counts as missing."""
+        return self._blanked(self._cells(X))
+
+    def _blanked(self, numbers: Array) -> Array:
+        for i, code in self.codes_:
+            numbers[numbers[:, i] == code, i] = np.nan
+        return numbers
+
+    def _cells(self, X: pd.DataFrame | Array) -> Array:
         if isinstance(X, pd.DataFrame):
             numbers = np.array([as_numbers(X.iloc[:, i]) for i in self.numeric_]).T
         else:
@@ -135,23 +160,6 @@ class Encoder(TransformerMixin, BaseEstimator):
     def _labels(self, X: pd.DataFrame | Array) -> Array:
         frame = pd.DataFrame(X)
         return np.column_stack([as_labels(frame.iloc[:, i]) for i in self.categorical_])
-
-
-def _centre_and_scale(numbers: Array) -> tuple[Array, Array]:
-    """Return each column's winsorised mean and standard deviation, ignoring missing values."""
-    ordered = np.sort(numbers, axis=0)  # NaN last
-    present = np.count_nonzero(~np.isnan(ordered), axis=0)
-    ordered[:, present == 0] = 0
-    tail = np.ceil(present * _WINSORISED_PERCENT / 100)
-    trim = np.where(present >= _MIN_WINSORISED_ROWS, tail, 0).astype(int)
-    columns = np.arange(ordered.shape[1])
-    low, high = ordered[trim, columns], ordered[present - 1 - trim, columns]
-    flat = low == high
-    inner = np.clip(ordered, np.where(flat, -np.inf, low), np.where(flat, np.inf, high))
-    size = np.nanmax(np.abs(inner - low), axis=0)
-    size[size == 0] = 1
-    scaler = StandardScaler().fit((inner - low) / size)
-    return low + size * scaler.mean_, size * scaler.scale_
 
 
 def _impute_and_compress(z: Array) -> Array:

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..results import Array, Task
 from .dataset import Dataset
 from .encoding import Encoder, as_numbers, is_category
+from .robust import Scale
 
 #: For each kind: how many columns it takes, its name, and its value from standardised columns.
 DERIVED: dict[str, tuple[int, str, Callable[..., Array]]] = {
@@ -116,8 +117,7 @@ class FeatureSet:
         for column in {column for feature in self.derived for column in feature.columns}:
             if is_category(rows[column]):
                 raise InputError(f"Column {column!r} holds categories; nothing derives from them.")
-            numbers = pd.Series(as_numbers(rows[column]))
-            self._scales[column] = numbers.mean(), numbers.std(ddof=0) or 1.0
+            self._scales[column] = Scale.of(as_numbers(rows[column]))
 
     def __call__(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Compute the features.
@@ -136,7 +136,7 @@ class FeatureSet:
         X = rows.copy(deep=False) if plain == list(rows.columns) else rows[plain]
         for feature in self.derived:
             standard = [
-                (as_numbers(rows[column]) - self._scales[column][0]) / self._scales[column][1]
+                self._scales[column].standardise(as_numbers(rows[column]))
                 for column in feature.columns
             ]
             X[unused_name(feature.name, X.columns)] = DERIVED[feature.kind][2](*standard)

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..input_checks import check_magnitude
 from ..results import Task
 from ..wording import counted, listed, quoted
+from .cell_notes import cell_notes
 from .cells import match_key, tidy
 from .conforming import TableDataset, conform, match_name
 from .dataset import Dataset
@@ -25,6 +27,7 @@ from .guessing import (
     suggest_task,
 )
 from .leakage import giveaways
+from .target_outliers import keep_outliers, mistyped
 
 __all__ = ["MAX_CLASSES", "conform", "giveaways", "prepare", "suggest_target", "suggest_task"]
 
@@ -42,7 +45,8 @@ def prepare(
     """Split a table into features and target.
 
     Identifiers, free text, and constant and empty columns are set aside. Labels that differ only
-    in case, spacing or a final period are merged.
+    in case, spacing or a final period are merged. In regression, a target that looks mistyped
+    counts as missing. Codes for missing values stay in the features, and are named in a note.
 
     Parameters
     ----------
@@ -53,7 +57,8 @@ def prepare(
     task : {"classification", "regression"}, optional
         By default that of ``suggest_task``.
     keep : collection of str, optional
-        Columns to use although they look like identifiers, free text or constants.
+        Columns to use although they look like identifiers, free text or constants. The
+        target's name keeps the values that look mistyped.
     drop : collection of str, optional
         Columns to leave out.
 
@@ -109,15 +114,34 @@ def prepare(
     for name, column in X.items():
         if is_category(column):
             X[name] = _merge_spellings(column, notes, short_codes=True)
-    unlabelled = X.drop(index=y.index)
-    if len(unlabelled):
+    if len(y) < len(X):
         notes.append(
-            f"Set aside {counted(len(unlabelled), 'row')} without a value for {quoted(target)}: "
+            f"Set aside {counted(len(X) - len(y), 'row')} without a value for {quoted(target)}: "
             "such rows can be scored, but not learned from."
         )
+    wrong = y.iloc[:0]
+    if task == "regression":
+        if target not in keep:
+            wrong = y[mistyped(X if len(y) == len(X) else X.loc[y.index], y.to_numpy())]
+        y = keep_outliers(y.drop(index=wrong.index))
+        check_magnitude(y.to_numpy(), f"Column {quoted(target)}")
+    unlabelled = X.drop(index=y.index)
+    if len(unlabelled):
         X = X.loc[y.index]
+    with_values, without_values = cell_notes(X, wrong)
     classes = tuple(pd.factorize(y, sort=True)[1].tolist()) if task == "classification" else ()
-    return TableDataset(X, y, task, classes, unlabelled, set_aside, tuple(notes), tuple(frame))
+    return TableDataset(
+        X,
+        y,
+        task,
+        classes,
+        unlabelled,
+        set_aside,
+        (*notes, *with_values),
+        columns=tuple(frame),
+        outliers=tuple(wrong.index.tolist()),
+        anonymous_notes=(*notes, *without_values),
+    )
 
 
 def _find(name: object, frame: pd.DataFrame) -> str:

@@ -78,8 +78,8 @@ def baseline(y: Array, classes: int, count: int) -> Assessment:
     """Predict ``count`` rows from the target alone: class shares, or mean and variance."""
     none = np.zeros(count)
     if not classes:
-        variance = none + (y.var() or 1.0)
-        return Assessment(variance, variance, none, none + y.mean())
+        variance = none + (np.nanvar(y) or 1.0)
+        return Assessment(variance, variance, none, none + np.nanmean(y))
     shares = (np.bincount(y, minlength=classes) + _PSEUDO_COUNT) / (
         len(y) + classes * _PSEUDO_COUNT
     )

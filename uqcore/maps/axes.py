@@ -13,6 +13,8 @@ from ..data.encoding import (
     is_category,
     is_date,
 )
+from ..data.missing_values import missing_codes, without
+from ..data.robust import usual_values
 from ..results import Array
 
 # A numeric column is drawn like categories if it has few values and they recur. Otherwise its
@@ -25,6 +27,7 @@ _JITTER_STEPS = 1000  # the resolution at which a row's hash becomes its jitter
 _INNER_QUANTILES = (0.02, 0.98)
 _FENCE = 1.5
 _MARGIN = 0.15  # of the range, on each side: empty space is where epistemic uncertainty shows
+_MAX_COORDINATE = 1e300  # a window ends here, so that its width and margins stay finite
 _ROUND_STEPS = 5  # rounding then widens a range by two fifths at most
 
 
@@ -55,11 +58,12 @@ class Axis:
         self.name = self.title = str(column.name)
         self._like, self.origin = column[:0], 0.0
         self.levels: list[Any] = []
+        self._codes = np.empty(0) if is_category(column) else missing_codes(as_numbers(column))
         if is_category(column):
             counts = pd.Series(as_labels(column.dropna())).value_counts()
             self.levels = sorted(counts.index[:MAX_CATEGORIES]) or [""]
         elif is_date(column) and column.notna().any():
-            first = column.min()
+            first = column[~np.isin(as_numbers(column), self._codes)].min()
             first = first.replace(month=1, day=1) if round_dates else first
             self.origin = float(np.floor(as_numbers(pd.Series([first]))[0]))
             self.title += f" (days since {first:%Y-%m-%d})"
@@ -82,11 +86,11 @@ class Axis:
         Returns
         -------
         ndarray of shape (rows,)
-            Coordinates; NaN for a missing value or an unknown level.
+            Coordinates; NaN for a missing value, a code for one, or an unknown level.
         """
         values = as_labels(column) if is_category(self._like) else as_numbers(column)
         if not self.levels:
-            return np.where(np.isfinite(values), values - self.origin, np.nan)
+            return without(values, self._codes) - self.origin
         level = pd.Index(self.levels).get_indexer(pd.Index(values))
         hashes = pd.util.hash_array(column.index.to_numpy() + sum(self.name.encode()))
         jitter = _JITTER_WIDTH * (hashes % _JITTER_STEPS / _JITTER_STEPS - 0.5)
@@ -141,10 +145,11 @@ class Axis:
             return -0.5, len(self.levels) - 0.5
         if np.isnan(coordinates).all():
             return -1.0, 1.0
-        low, inner_low, inner_high, high = np.nanquantile(coordinates, [0, *_INNER_QUANTILES, 1])
+        usual = usual_values(coordinates).clip(-_MAX_COORDINATE, _MAX_COORDINATE)
+        low, inner_low, inner_high, high = np.quantile(usual, [0, *_INNER_QUANTILES, 1])
         if reach := _FENCE * (inner_high - inner_low):
             low, high = max(low, inner_low - reach), min(high, inner_high + reach)
-        margin = _MARGIN * (high - low) or 1.0
+        margin = _MARGIN * (high - low) or max(1.0, _MARGIN * abs(low))
         return float(low - margin), float(high + margin)
 
 

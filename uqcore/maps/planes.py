@@ -1,6 +1,6 @@
 """A line or plane through a table's columns: where each row lies on it, and the reverse."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from sklearn.decomposition import PCA
 
 from ..data.encoding import as_labels, as_numbers, from_numbers, is_category
+from ..data.robust import Scale, mean_and_std, standard_scores, usual_values
 from ..input_checks import check_count
 from ..results import Array
 from .axes import Axis
@@ -17,6 +18,7 @@ from .axes import Axis
 # it smooths less, and so follows bends in the data more closely.
 _BANDWIDTH_FACTOR = 0.7
 _MAX_EXPONENT = 100  # keeps the product of two kernel weights from underflowing
+_MAX_SCORE = 6  # standard deviations; beyond them an outlier would claim a component of its own
 _TREND_ROWS = 2  # the linear trend weighs as much as this many rows nearby, and so fills the gaps
 _HOT_SPOT_PARTS = 20  # a hot spot holds one in this many rows, so that it is a region, not a row
 _HOT_SPOT_MIN_ROWS = 5  # the same for small tables
@@ -80,10 +82,9 @@ class Plane:
         if axes:
             self.axes = [Axis(rows[name], round_dates) for name in axes]
         else:
-            numbers = pd.DataFrame(self._numbers(sample))
-            self._centre = numbers.mean().fillna(0).to_numpy()
-            self._scale = numbers.std().replace(0, 1).fillna(1).to_numpy()
-            self._pca = PCA(2, random_state=0).fit(self._standard(sample))
+            self._scales = [Scale.of(as_numbers(sample[name])) for name in self._pca_columns]
+            bounded = self._standard(sample).clip(-_MAX_SCORE, _MAX_SCORE)
+            self._pca = PCA(2, random_state=0).fit(bounded)
             shares = np.nan_to_num(self._pca.explained_variance_ratio_)
             self.axes = [
                 Axis(pd.Series(dtype=float, name=f"component {i + 1} ({share:.0%} of the spread)"))
@@ -93,7 +94,7 @@ class Plane:
         self.held = held[[c for c in others if c in held]]
         self.following = [c for c in others if c not in held]
         places = self.place(sample)
-        placed = ~np.isnan(places).any(axis=1)
+        placed = _is_usual(places)
         self._sample, self._places = sample[placed], places[placed]
         self.notes: tuple[str, ...] = ()
         if len(sample) < len(rows) and not self.is_flat:
@@ -107,12 +108,10 @@ class Plane:
         """Whether each column varies along one axis at most."""
         return not self.following and not self._pca_columns
 
-    def _numbers(self, rows: pd.DataFrame) -> Array:
-        numbers = np.column_stack([as_numbers(rows[column]) for column in self._pca_columns])
-        return np.where(np.isfinite(numbers), numbers, np.nan)
-
     def _standard(self, rows: pd.DataFrame) -> Array:
-        return np.nan_to_num((self._numbers(rows) - self._centre) / self._scale)
+        pairs = zip(self._pca_columns, self._scales, strict=True)
+        scores = [scale.standardise(as_numbers(rows[name])) for name, scale in pairs]
+        return np.nan_to_num(np.column_stack(scores))
 
     def place(self, rows: pd.DataFrame) -> Array:
         """Project rows onto the plane.
@@ -163,10 +162,10 @@ class Plane:
         lines = [np.asarray(line, dtype=float) for line in coordinates]
         cells = np.array([mesh.ravel() for mesh in np.meshgrid(*lines)])
         if self._pca_columns:
-            numbers = self._centre + self._scale * self._pca.inverse_transform(cells.T)
+            scores = self._pca.inverse_transform(cells.T).T
             columns = {
-                name: from_numbers(values, self._sample[name])
-                for name, values in zip(self._pca_columns, numbers.T, strict=True)
+                name: from_numbers(scale.centre + scale.spread * z, self._sample[name])
+                for name, scale, z in zip(self._pca_columns, self._scales, scores, strict=True)
             }
         else:
             columns = {a.name: a.values(at) for a, at in zip(self.axes, cells, strict=True)}
@@ -188,12 +187,15 @@ class Plane:
         for i, (axis, line, at) in enumerate(zip(self.axes, lines, self._places.T, strict=True)):
             if axis.levels:
                 weights[i] = (axis.level(line)[:, None] == axis.level(at)).astype(float)
-            elif count and (spread := at.std()):
-                bandwidth = _BANDWIDTH_FACTOR * spread * count ** (-1 / 6)
-                exponent = ((line[:, None] - at) / bandwidth) ** 2 / 2
+            elif (moments := mean_and_std(at))[1]:
+                z_line, z_rows, z_cells = (
+                    standard_scores(v, *moments) for v in (line, at, cells[i])
+                )
+                bandwidth = _BANDWIDTH_FACTOR * count ** (-1 / 6)
+                exponent = ((z_line[:, None] - z_rows) / bandwidth) ** 2 / 2
                 weights[i] = np.exp(-np.minimum(exponent, _MAX_EXPONENT))
-                basis_at_rows.append((at - at.mean()) / spread)
-                basis_at_cells.append((cells[i] - at.mean()) / spread)
+                basis_at_rows.append(z_rows)
+                basis_at_cells.append(z_cells)
         (across, down), basis = weights, np.column_stack(basis_at_rows)
         nearby, solve = (down @ across.T).ravel(), np.linalg.pinv(basis)
 
@@ -209,10 +211,32 @@ class Plane:
                 labels, levels = as_labels(column), Axis(column).levels
                 typical[name] = np.take(levels, np.argmax([smooth(labels == v) for v in levels], 0))
             else:
-                numbers = pd.Series(as_numbers(column)).replace([np.inf, -np.inf], np.nan)
-                means = smooth(numbers.fillna(numbers.mean()).to_numpy())
-                typical[name] = from_numbers(means.clip(numbers.min(), numbers.max()), column)
+                typical[name] = from_numbers(_smoothed(as_numbers(column), smooth), column)
         return typical
+
+
+def _is_usual(places: Array) -> Array:
+    """Mark the rows that have coordinates, none of them a gross outlier."""
+    usual = np.ones(len(places), dtype=bool)
+    for at in places.T:
+        values = usual_values(at)
+        usual &= (at >= values.min(initial=np.inf)) & (at <= values.max(initial=-np.inf))
+    return usual
+
+
+def _smoothed(numbers: Array, smooth: Callable[[Array], Array]) -> Array:
+    """Smooth a column within its usual range. Its mean stands in for all other cells."""
+    usual = usual_values(numbers)
+    low, high = usual[[0, -1]] if len(usual) else (np.nan, np.nan)
+    centre, spread = mean_and_std(usual)
+    inside = (numbers >= low) & (numbers <= high)
+    scores = np.where(inside, standard_scores(numbers, centre, spread or 1.0), 0)
+    return (centre + spread * smooth(scores)).clip(low, high)
+
+
+def _median(column: pd.Series) -> Any:
+    usual = usual_values(as_numbers(column))
+    return from_numbers(np.array([2 * np.median(usual / 2) if len(usual) else np.nan]), column)
 
 
 def hot_spot(places: Array, values: Array) -> Array | None:
@@ -221,7 +245,7 @@ def hot_spot(places: Array, values: Array) -> Array | None:
     Parameters
     ----------
     places : ndarray of shape (rows, axes)
-        Coordinates, as from ``Plane.place``. Rows with NaN are ignored.
+        Coordinates, as from ``Plane.place``. Rows with NaN and gross outliers are ignored.
     values : ndarray of shape (rows,)
         Such as an uncertainty.
 
@@ -230,14 +254,15 @@ def hot_spot(places: Array, values: Array) -> Array | None:
     ndarray of shape (axes,) or None
         The coordinates of the neighbourhood's centre, or None if no row has coordinates.
     """
-    placed = ~np.isnan(places).any(axis=1)
+    placed = _is_usual(places)
     if not placed.any():
         return None
     places, values = places[placed], values[placed]
-    scaled = places / np.where(places.std(axis=0) > 0, places.std(axis=0), 1)
+    centres, spreads = np.array([mean_and_std(at) for at in places.T]).T
+    scaled = standard_scores(places, centres, np.where(spreads > 0, spreads, 1))
     count = min(max(len(places) // _HOT_SPOT_PARTS, _HOT_SPOT_MIN_ROWS), len(places))
     near = KDTree(scaled).query(scaled, k=range(1, count + 1))[1]
-    return places[near[values[near].mean(axis=1).argmax()]].mean(axis=0)
+    return (places[near[values[near].mean(axis=1).argmax()]] / count).sum(axis=0)
 
 
 def middle(rows: pd.DataFrame) -> pd.DataFrame:
@@ -255,9 +280,7 @@ def middle(rows: pd.DataFrame) -> pd.DataFrame:
     """
     return pd.DataFrame(
         {
-            name: column.mode()[:1].reindex([0])
-            if is_category(column)
-            else from_numbers(np.array([pd.Series(as_numbers(column)).median()]), column)
+            name: column.mode()[:1].reindex([0]) if is_category(column) else _median(column)
             for name, column in rows.items()
         },
         index=[0],

@@ -1,12 +1,18 @@
 """The two classes that a family extends. It supplies ``_fit`` and ``_members``."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import column_or_1d
 
-from ..input_checks import check_target
+from ..data.robust import mean_and_std
+from ..data.target_outliers import screen
+from ..errors import OutlierWarning
+from ..input_checks import check_magnitude, check_target
 from ..measures import MEASURES
 from ..measures.entropy import average
 from ..measures.variance import regression_parts
@@ -14,6 +20,10 @@ from ..results import Array, Uncertainty
 from .ensemble import Ensemble, Parts
 
 _MIN_PROBABILITY = 1e-6  # so that one confident mistake does not give a member zero weight
+
+
+def _column(y: Any) -> Array | None:
+    return None if y is None else column_or_1d(y, warn=True)
 
 
 class Classifier(ClassifierMixin, Ensemble):
@@ -73,9 +83,11 @@ class Classifier(ClassifierMixin, Ensemble):
     def _outputs(self) -> int:
         return len(self.classes_)
 
-    def _encode_target(self, y: Any, rows: int, classes: Sequence[Any] | None) -> Array:
-        codes, self.classes_ = check_target(y, self.task, classes, rows=rows)
-        return codes
+    def _training_rows(
+        self, X: Any, y: Any, classes: Sequence[Any] | None, reference_y: Any
+    ) -> tuple[Any, Array]:
+        codes, self.classes_ = check_target(_column(y), self.task, classes, rows=len(X))
+        return X, codes
 
     def _assess(self, Z: Array, measure: str, weights: Array) -> Parts:
         if MEASURES[measure].parts:
@@ -140,12 +152,24 @@ class Regressor(RegressorMixin, Ensemble):
     def _outputs(self) -> int:
         return 2
 
-    def _encode_target(self, y: Any, rows: int, classes: Sequence[Any] | None) -> Array:
-        values, _ = check_target(y, self.task, rows=rows, allow_constant=True)
-        self.centre_ = values.mean()
-        self.scale_ = values.std() or 1.0
+    def _training_rows(
+        self, X: Any, y: Any, classes: Sequence[Any] | None, reference_y: Any
+    ) -> tuple[Any, Array]:
+        values, _ = check_target(_column(y), self.task, rows=len(X), allow_constant=True)
+        wrong, note = screen(X, values, y)
+        #: The positions of the rows that were left out, because their target looks mistyped.
+        self.outliers_ = np.flatnonzero(wrong)
+        if note:
+            warnings.warn(note, OutlierWarning, stacklevel=3)
+            X, values = X.loc[~wrong] if isinstance(X, pd.DataFrame) else X[~wrong], values[~wrong]
+        self.centre_, spread = mean_and_std(values)
+        if reference_y is not None:
+            known, _ = check_target(reference_y, self.task, allow_constant=True)
+            check_magnitude(known, "reference_y")
+            spread = max(spread, mean_and_std(known)[1])
+        self.scale_ = spread or 1.0
         # Rounded like the features, so that the target's unit leaves no trace either.
-        return ((values - self.centre_) / self.scale_).astype(np.float32).astype(float)
+        return X, ((values - self.centre_) / self.scale_).astype(np.float32).astype(float)
 
     def _reduce(self, members: Array, measure: str, weights: Array) -> Parts:
         u = regression_parts(members[..., 0], members[..., 1], weights)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_array, column_or_1d
+from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
 from ..blocks import by_blocks, single_threaded_blas
@@ -93,14 +93,23 @@ class Ensemble(BaseEstimator):
     def _log_likelihoods(self, members: Array, y: Array) -> Array:
         raise NotImplementedError
 
-    def _encode_target(self, y: Any, rows: int, classes: Sequence[Any] | None) -> Array:
+    def _training_rows(
+        self, X: Any, y: Any, classes: Sequence[Any] | None, reference_y: Any
+    ) -> tuple[Any, Array]:
+        """Return the rows to learn from, and their target as ``_fit`` takes it."""
         raise NotImplementedError
 
     def _in_target_units(self, parts: Parts) -> Parts:
         raise NotImplementedError
 
     def fit(
-        self, X: Any, y: Any, *, classes: Sequence[Any] | None = None, reference: Any = None
+        self,
+        X: Any,
+        y: Any,
+        *,
+        classes: Sequence[Any] | None = None,
+        reference: Any = None,
+        reference_y: Any = None,
     ) -> Self:
         """Fit the members to rows in raw units.
 
@@ -114,6 +123,8 @@ class Ensemble(BaseEstimator):
             All classes that exist, where ``y`` may lack some. Ignored in regression.
         reference : array-like or DataFrame of shape (any rows, features), optional
             Rows that set the features' scales and categories in place of ``X``.
+        reference_y : array-like of shape (any rows,), optional
+            In regression, targets that show how much ``y`` can vary, where it is too short to.
 
         Returns
         -------
@@ -124,6 +135,8 @@ class Ensemble(BaseEstimator):
         -----
         SamplingWarning
             If ``X`` has more than ``max_rows`` rows. ``n_rows_`` holds the number used.
+        OutlierWarning
+            If rows were left out of a regression because their target looks mistyped.
 
         Examples
         --------
@@ -139,7 +152,7 @@ class Ensemble(BaseEstimator):
             raise InputError(f"weighting is 'equal' or 'likelihood', not {self.weighting!r}.")
         with as_input_error():
             X = self._checked(X, reset=True)
-            y = self._encode_target(y if y is None else column_or_1d(y, warn=True), len(X), classes)
+            X, y = self._training_rows(X, y, classes, reference_y)
             seed = check_random_state(self.random_state).randint(2**31)
         reference = X if reference is None else self._checked(reference, reset=False)
         self.encoder_ = Encoder().fit(reference)

@@ -5,7 +5,7 @@ import pytest
 
 import uqcore as uq
 
-MODELS = ["gp", "forest", "deep-ensemble"]
+MODELS = ["stack", "gp", "forest", "deep-ensemble"]
 SEEDS = range(3)
 
 

@@ -185,7 +185,7 @@ def simulate_labelling(
     ([10, 15, 20], (3,))
     """
     problem = make_problem(
-        model, X, y, measure, classes, seed, min_rows=_MIN_ROWS, max_rows=max_rows
+        model, X, y, measure, classes, seed, min_rows=_MIN_ROWS, max_rows=max_rows, every_row=False
     )
     offered = strategies_for(problem.model, len(problem.classes))
     names = list(dict.fromkeys(offered if strategies is None else strategies))

@@ -114,7 +114,7 @@ def rank_for_labelling(
         raise InputError(f"The kind of uncertainty is one of {', '.join(KINDS)}, not {kind!r}.")
     if not len(unlabelled):
         raise InputError("There are no unlabelled rows. Leave the target blank in some.")
-    problem = make_problem(model, X, y, measure, classes, seed, min_rows=1)
+    problem = make_problem(model, X, y, measure, classes, seed, min_rows=1, every_row=False)
     pool = as_frame(unlabelled)
     order = np.random.default_rng(seed).permutation(len(pool))[:max_rows]
     notes = []

@@ -134,7 +134,9 @@ def feature_effects(
     [('x1', True)]
     """
     check_count("max_features", max_features, 1)
-    problem = make_problem(model, X, y, measure, None, seed, min_rows=MIN_ROWS, max_rows=max_rows)
+    problem = make_problem(
+        model, X, y, measure, None, seed, min_rows=MIN_ROWS, max_rows=max_rows, every_row=False
+    )
     extra = _aligned(candidates, len(X), problem)
     names, width = [*problem.X.columns, *extra.columns], problem.X.shape[1]
     table = pd.concat([problem.X.reset_index(drop=True), extra], axis=1, ignore_index=True)

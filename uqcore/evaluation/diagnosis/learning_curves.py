@@ -112,7 +112,9 @@ def diagnose(
     >>> ev.diagnose(uq.make_model("linear"), rings.X, rings.y).verdict
     'model'
     """
-    problem = make_problem(model, X, y, measure, None, seed, min_rows=MIN_ROWS, max_rows=max_rows)
+    problem = make_problem(
+        model, X, y, measure, None, seed, min_rows=MIN_ROWS, max_rows=max_rows, every_row=False
+    )
     rng = np.random.default_rng(seed)
     repeats = _SMALL_TABLE_REPEATS if len(problem) < _SMALL_TABLE_ROWS else 1
     folds = problem.folds(_FOLDS, repeats)
@@ -132,7 +134,7 @@ def diagnose(
         for train, test in folds
     ]
     notes = problem.notes + problem.fit_notes(largest)
-    if len(problem) < len(X) or size < largest:
+    if len(problem) == max_rows < len(X) or size < largest:
         notes += ("The verdict is about that sample: the table itself holds more rows.",)
     for title, rival in rivals.items():
         if (used := rival.fit_size(size)) < size:

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from ...data.duplicates import duplicate_clusters
+from ...data.target_outliers import keep_outliers, screen
 from ...errors import InputError
 from ...input_checks import check_count, check_limit, check_target
 from ...results import Array, Assessment, Task
@@ -33,7 +34,8 @@ class Problem:
     model: Any
     measure: str
     X: pd.DataFrame
-    #: Each row's index into ``classes``, or its target value.
+    #: Each row's index into ``classes``, or its target value. NaN for a mistyped target, if such
+    #: rows were not dropped: ``fit_sample`` leaves them out, so they are only ever assessed.
     y: Array
     classes: tuple[Any, ...]
     #: Each row's cluster, numbered from 0. Rows of one cluster, such as duplicates, are not
@@ -88,6 +90,7 @@ class Problem:
 
     def fit_sample(self, train: Array) -> Array:
         """Sample the training rows down to the model's ``max_rows``, so that it need not warn."""
+        train = train[~np.isnan(self.y[train])]
         if (size := self.fit_size(len(train))) == len(train):
             return train
         return self.stratified_sample(train, size, np.random.default_rng(self.seed))
@@ -95,7 +98,9 @@ class Problem:
     def fit(self, train: Array, reference: pd.DataFrame | None = None) -> Any:
         """Fit a clone that knows every class. The caller reports any sampling by ``fit_notes``."""
         train = self.fit_sample(train)
-        y = pd.Series(self.classes).to_numpy()[self.y[train]] if self.classes else self.y[train]
+        y: Any = self.y[train]
+        # Outliers are judged once, on the whole table: a part of it may make a real value look odd.
+        y = pd.Series(self.classes).to_numpy()[y] if self.classes else keep_outliers(y)
         classes = self.classes or None
         return clone(self.model).fit(self.X.iloc[train], y, classes=classes, reference=reference)
 
@@ -114,8 +119,12 @@ def make_problem(
     *,
     min_rows: int,
     max_rows: int | None = None,
+    every_row: bool = True,
 ) -> Problem:
-    """Validate the input, which needs ``min_rows`` distinct rows, and sample ``max_rows`` of it."""
+    """Validate the input, which needs ``min_rows`` distinct rows, and sample ``max_rows`` of it.
+
+    Rows whose target looks mistyped stay only with ``every_row``, and have NaN as their target.
+    """
     model = seeded_clone(model, seed)
     check_limit("max_rows", max_rows, min_rows)
     frame = as_frame(X)
@@ -123,9 +132,17 @@ def make_problem(
     known = tuple(pd.Index(labels).tolist())
     measure = model.check_measure(measure, len(known))
     positions, notes = np.arange(len(frame)), []
-    if max_rows is not None and len(frame) > max_rows:
+    if not known:
+        wrong, note = screen(frame, target, y)
+        check_target(target[~wrong], model.task)
+        if note:
+            notes.append(note)
+            target = np.where(wrong, np.nan, target)
+            positions = positions if every_row else positions[~wrong]
+    if max_rows is not None and len(positions) > max_rows:
         notes.append(f"A random sample of {max_rows:,} of the {len(frame):,} rows was used.")
-        positions = np.sort(np.random.default_rng(seed).choice(len(frame), max_rows, replace=False))
+        positions = np.sort(np.random.default_rng(seed).choice(positions, max_rows, replace=False))
+    if len(positions) < len(frame):
         frame, target = frame.iloc[positions], target[positions]
     clusters = duplicate_clusters(frame)
     if (distinct := int(clusters.max()) + 1) < min_rows:

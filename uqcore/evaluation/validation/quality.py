@@ -83,7 +83,8 @@ def quality(held_out: HeldOut) -> Quality:
     Parameters
     ----------
     held_out : HeldOut
-        From ``out_of_fold``. Of a partial result, the rows that are done are scored.
+        From ``out_of_fold``. Of a partial result, the rows that are done are scored. Rows
+        whose target looks mistyped are not.
 
     Returns
     -------
@@ -100,7 +101,7 @@ def quality(held_out: HeldOut) -> Quality:
     >>> found.score_name, found.baseline_score < found.score, found.learned
     ('accuracy', True, True)
     """
-    done, task, whole = held_out.done, held_out.task, held_out.assessment
+    done, task, whole = held_out.done & ~np.isnan(held_out.y), held_out.task, held_out.assessment
     seen = Assessment(
         whole.total[done], whole.aleatoric[done], whole.epistemic[done], whole.mean[done]
     )

@@ -140,7 +140,7 @@ def repeated_splits(
     if not 0 < held_out < 1:
         raise InputError(f"held_out is a share between 0 and 1, not {held_out!r}.")
     problem = make_problem(
-        model, X, y, measure, classes, seed, min_rows=_MIN_ROWS, max_rows=max_rows
+        model, X, y, measure, classes, seed, min_rows=_MIN_ROWS, max_rows=max_rows, every_row=False
     )
     splits = problem.holdouts(repeats, held_out)
     notes = problem.notes + problem.fit_notes(max(len(train) for train, _ in splits))
