@@ -9,7 +9,7 @@ from uqcore.data.encoding import is_date
 from uqcore.evaluation import Abstention, ExcessNoise
 from uqcore.maps import hot_spot
 from uqcore.results import KINDS
-from uqcore.scales import between_share, readable
+from uqcore.scales import between_share, excess_share, readable, typical
 from uqcore.wording import counted, joined, number, percent, quoted
 
 from .state.analysis import Analysis
@@ -20,8 +20,11 @@ _LOW, _HIGH = 0.12, 0.3
 #: How many times the other kind one must be for the doubt to be "mostly" that. Noise needs more,
 #: because entropy counts part of any ignorance as aleatoric.
 _MOSTLY_NOISE, _MOSTLY_IGNORANCE = 2.5, 1.5
+#: A smaller share of the aleatoric figure is within the reach of a sound model on few rows.
+_MUCH_EXCESS = 0.4
 #: The items of a list that fit a caption's line.
 _NAMED = 4
+_MOST_DECIMALS = 5
 SINGLE_MEMBER = (
     "This model has a single member, so nothing can disagree and epistemic uncertainty is zero."
 )
@@ -32,6 +35,14 @@ def amount(analysis: Analysis, value: float) -> str:
         return f"±{number(value)}"
     text = f"{value:.3f}" if 0.0005 <= value < 0.01 else f"{value:.2f}"
     return f"{text} bits" if analysis.model.unit == "bits" else text
+
+
+def part_of(analysis: Analysis, value: float, whole: float) -> str:
+    """To the decimals that show the whole to two digits, so that the parts are seen to add up."""
+    if not analysis.data.classes:
+        return amount(analysis, value)
+    decimals = next((n for n in range(2, _MOST_DECIMALS) if whole * 10**n >= 10), _MOST_DECIMALS)
+    return f"{max(value, 0):.{decimals}f}" + " bits" * (analysis.model.unit == "bits")
 
 
 def model_name(analysis: Analysis) -> str:
@@ -52,6 +63,14 @@ def own_doing(analysis: Analysis, excess: ExcessNoise) -> str:
     return excess.sentence + " That is measured by entropy." * bool(other)
 
 
+def worst_excess(analysis: Analysis, found: Iterable[ExcessNoise]) -> str:
+    """The finding about the model whose noise is most its own doing."""
+    worst = max(found, key=lambda each: each.share)
+    if worst.share:
+        return own_doing(analysis, worst)
+    return "None of these models reports clearly more noise than the lowest held-out loss allows."
+
+
 def headline(analysis: Analysis, advise: bool = True, excess: ExcessNoise | None = None) -> str:
     """What the picture shows, and what that suggests. An ``excess`` overrules talk of noise."""
     if analysis.model.cannot_disagree:
@@ -68,12 +87,29 @@ def headline(analysis: Analysis, advise: bool = True, excess: ExcessNoise | None
         away = "; away from them it admits that it does not know" if admits else ""
         return f"The model is fairly sure near its rows {parts}{away}."
     if noise > _MOSTLY_NOISE * ignorance:
+        if overstated := _overstated(analysis):
+            return overstated
         what, advice = "mostly noise", "a better feature or model may remove it, more rows will not"
     elif ignorance > _MOSTLY_IGNORANCE * noise:
         what, advice = "mostly ignorance", "more rows should help"
     else:
         what, advice = "part noise, part ignorance", "more rows remove only the second"
     return f"Near its rows the model's doubt is {what} {parts}{f': {advice}' * advise}."
+
+
+def _overstated(analysis: Analysis) -> str:
+    """In a toy world, whose truth has the lowest loss of all. Empty unless that is much lower."""
+    data, model = analysis.data, analysis.model
+    if not data.world or data.is_edited or not data.sees_its_inputs:
+        return ""
+    noise, truth = model.means["aleatoric"], typical(model.true_noise, data.task)
+    if (share := excess_share(noise, truth, data.task)) < _MUCH_EXCESS:
+        return ""
+    what = "this “noise”" if data.classes else "the variance of this “noise”"
+    return (
+        f"About {percent(share)} of {what} is the model's own doing: it reports "
+        f"{amount(analysis, noise)} near its rows, where the world has {amount(analysis, truth)}."
+    )
 
 
 def fitted_on(analysis: Analysis) -> str:

@@ -56,6 +56,24 @@ def between_share(u: SplitAssessment) -> float:
     return float(np.clip(u.between.sum() / whole, 0, 1)) if whole > 0 else 0.0
 
 
+def excess_share(reported: float, true: float, task: Task) -> float:
+    """Return the share of a ``readable`` figure that lies beyond the true one, or 0.
+
+    >>> excess_share(2, 1, "classification"), excess_share(2, 1, "regression")  # of the variance
+    (0.5, 0.75)
+    """
+    return 1 - (true / reported) ** (2 if task == "regression" else 1) if reported > true else 0.0
+
+
+def representatives(weights: Array, count: int) -> Array:
+    """Pick up to ``count`` members in proportion to their weights, by systematic sampling.
+
+    >>> representatives(np.array([0.01, 0.33, 0.33, 0.33]), 3)
+    array([1, 2, 3])
+    """
+    return np.unique(np.searchsorted(np.cumsum(weights), (np.arange(count) + 0.5) / count))
+
+
 def true_aleatoric(truth: Array, task: Task, measure: str) -> Array:
     """Return what a measure would report if all members knew ``truth``, as ``readable``."""
     if task == "regression":

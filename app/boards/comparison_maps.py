@@ -35,9 +35,9 @@ def families(analysis: Analysis) -> Board:
     task, cells, rows = analysis.data.task, analysis.maps.values, analysis.model.at_rows
     assert isinstance(rows, SplitAssessment)
     means = analysis.model.means | split_averages(rows, task)
-    scale = replace(uncertainty_scale(analysis), stretch=True).around(
-        readable(cells.epistemic, task)
-    )
+    scale = replace(uncertainty_scale(analysis), stretch=True)
+    if not analysis.scene.view.stretch:
+        scale = scale.around(readable(cells.epistemic, task))
     parts = {
         "between": ("Between families", "model uncertainty: a lower bound", "model"),
         "within": ("Within families", "approximation uncertainty", "epistemic"),
@@ -45,7 +45,7 @@ def families(analysis: Analysis) -> Board:
     }
     shown = [
         panels.field(readable(getattr(cells, part), task), *words, scale)
-        | {"figure": f"mean {captions.amount(analysis, means[part])}"}
+        | {"figure": f"mean {captions.part_of(analysis, means[part], means['epistemic'])}"}
         for part, words in parts.items()
     ]
     return board(analysis, shown, caption=captions.caption(analysis), compact=True)

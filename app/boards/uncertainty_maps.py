@@ -7,12 +7,11 @@ import numpy as np
 from uqcore.evaluation import ExcessNoise
 from uqcore.maps import boundaries, cell_centres
 from uqcore.results import KINDS
-from uqcore.scales import readable, true_aleatoric, typical
+from uqcore.scales import readable, representatives, true_aleatoric, typical
 
 from .. import captions
 from ..plot.style import PLAIN, TITLES
 from ..state.analysis import Analysis
-from ..state.spot import ranks_in_family
 from ..state.trend import Means
 from . import panels
 from .board import (
@@ -71,11 +70,10 @@ def _usual(analysis: Analysis, before: Means | None) -> list[Panel]:
 def _truth(analysis: Analysis) -> list[Panel]:
     """The estimated aleatoric uncertainty, the world's own, and the distance between them."""
     data, model, maps = analysis.data, analysis.model, analysis.maps
-    task, measure, stride = data.task, model.measure, model.stride
+    task = data.task
     estimate = readable(maps.values.aleatoric, task)
-    exact = true_aleatoric(maps.truth, task, measure).reshape(estimate.shape)
-    at_rows = true_aleatoric(data.truth(data.rows.X[::stride]), task, measure)
-    found = readable(model.fitted.assess(data.X[::stride], measure).aleatoric, task)
+    exact = true_aleatoric(maps.truth, task, model.measure).reshape(estimate.shape)
+    at_rows, found = model.true_noise, readable(model.at_rows.aleatoric, task)
     known = "of the world as it was before your edits" if data.is_edited else "known in a toy world"
     scale = uncertainty_scale(analysis).around(estimate, exact)
     shown = [
@@ -107,9 +105,8 @@ def _add_members(analysis: Analysis, shown: list[Panel]) -> None:
     lines = maps.lines if is_curve else cell_centres(maps.window, cells)
     fitted = analysis.model.fitted
     members = fitted.predict_members(data.design(maps.plane.rows(*lines)))
-    if analysis.model.is_stack:  # its families take turns
-        members = members[np.argsort(ranks_in_family(fitted.member_families_), kind="stable")]
-    members = members[:_OUTLINED_MEMBERS]
+    weights = fitted.member_weights(analysis.model.measure)
+    members = members[representatives(weights, _OUTLINED_MEMBERS)]
     if is_curve and data.classes:
         shown[-1] = prediction_panel(analysis, maps.values.mean)
         shown[-1]["threads"] = list(members[..., -1])

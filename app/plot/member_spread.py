@@ -16,6 +16,8 @@ from .style import FAMILY_HUES, HUES, faded
 from .traces import GREY, figure, upright
 
 _BINS = 30
+#: Pixels across for a member of average weight, and for any. A dot's area shows its weight.
+_DOT, _DOT_RANGE = 7, (3, 16)
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, 0.866]])
 _HULL = {
     "fillcolor": faded(HUES["epistemic"], 0.18),
@@ -91,22 +93,11 @@ def _histogram(
     column = 0 if not classes else 1 if len(classes) == 2 else int(mean.argmax())
     values = members[:, column]
     edges = np.histogram_bin_edges(values, _BINS, (0, 1) if classes else None)
-    bar = {
-        "type": "bar",
-        "x": edges[:-1],
-        "offset": 0,
-        "width": np.diff(edges),
-        "hoverinfo": "skip",
-    }
-    traces = [
-        bar
-        | named
-        | {
-            "y": np.histogram(values[own], edges, weights=weights[own])[0],
-            "marker": {"color": colour},
-        }
-        for own, colour, named in groups
-    ]
+    bars = {"type": "bar", "x": edges[:-1], "offset": 0, "width": np.diff(edges)}
+    traces = []
+    for own, colour, named in groups:
+        shares, _ = np.histogram(values[own], edges, weights=weights[own])
+        traces.append(bars | named | {"y": shares, "marker_color": colour, "hoverinfo": "skip"})
     shapes, title = [upright(mean[column])], "What the members say (dotted: their average)"
     if credal:
         ends = {"x0": values.min(), "x1": values.max(), "yref": "paper", "y0": 0, "y1": 1}
@@ -144,8 +135,9 @@ def _simplex(
         hull = credal_outline(members)
         data.append(trace(np.vstack([hull, hull[:1]]), mode="lines", fill="toself", **_HULL))
         title = "What the members say (shaded: the credal set)"
+    sizes = np.clip(_DOT * np.sqrt(len(weights) * weights), *_DOT_RANGE)
     for own, colour, named in groups:
-        dots = {"color": colour, "size": 7, "opacity": 0.7}
+        dots = {"color": colour, "size": sizes[own], "opacity": 0.7}
         data.append(trace(members[own], mode="markers", marker=dots, **named))
     cross = {"color": HUES["aleatoric"], "size": 12, "symbol": "x"}
     data.append(trace(average(members, weights)[None], mode="markers", marker=cross))

@@ -11,8 +11,9 @@ from .jobs import Job
 
 #: Seconds of work on a job before it must be asked for again. A fit cannot be cut short.
 _TURN = 0.6
-#: Seconds without work after a stroke. Another is likely to follow, and a fit would slow it down.
-_AFTER_A_STROKE = 0.8
+#: Seconds without work once a stroke is drawn. Another is likely to follow, and a fit beside it
+#: would take half of its speed.
+_AFTER_A_STROKE = 2.5
 
 
 class Background:
@@ -24,16 +25,22 @@ class Background:
 
     def __init__(self) -> None:
         self._working = Lock()
-        self._not_before = 0.0
+        self._not_before, self._has_painted = 0.0, False
 
     def work_on(self, job: Job[Any]) -> None:
         """Give the job a turn, unless a turn is under way. It returns at once."""
+        if self._has_painted:
+            self._not_before, self._has_painted = monotonic() + _AFTER_A_STROKE, False
         if monotonic() >= self._not_before and self._working.acquire(blocking=False):
             Thread(target=self._turn, args=(job,), daemon=True).start()
 
     def make_way(self) -> None:
-        """Start nothing for a moment, as the visitor is painting."""
-        self._not_before = monotonic() + _AFTER_A_STROKE
+        """Pause for a painter, from the next request on: it comes when their stroke is drawn."""
+        self._has_painted = True
+
+    def carry_on(self) -> None:
+        """End the pause, as the visitor has turned to something else."""
+        self._not_before, self._has_painted = 0.0, False
 
     def _turn(self, job: Job[Any]) -> None:
         try:

@@ -109,6 +109,12 @@ class Data(Part):
         return FeatureSet(self.features, self.reference.X)
 
     @property
+    def sees_its_inputs(self) -> bool:
+        """Whether every column that a derived feature is made of is a feature too."""
+        plain = {feature.name for feature in self.features}
+        return plain.issuperset(self.design.inputs)
+
+    @property
     def is_edited(self) -> bool:
         settings = self.scene.data
         return bool(settings.painted or settings.erased or settings.blank)

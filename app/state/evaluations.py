@@ -15,8 +15,13 @@ from .data import column_features
 from .jobs import Job, in_one_step
 from .model import RIVALS, STACK
 
-#: By each family's title. It is empty until all have assessed some rows.
+#: By each family's title. It is empty until all rows are assessed.
 Excesses = dict[str, ev.ExcessNoise]
+
+#: A stack fits three families, so it is evaluated with fewer fits once a table has this many rows:
+#: then one split already tests hundreds, and the labelling has a full budget to divide.
+_ROWS_FOR_FEWER_SPLITS, _FEWER_SPLITS = 1_000, 10
+_ROWS_FOR_LARGER_BATCH, _LARGER_BATCH = 100, 12
 
 _job = cached(keep=RIVALS, shared=True)
 
@@ -27,6 +32,10 @@ def _on_rows(analysis: Analysis, call: Any, **more: Any) -> Job[Any]:
     return Job(partial(call.stream, model.estimator, data.X, data.rows.y, **more))
 
 
+def _is_stack_on(analysis: Analysis, rows: int) -> bool:
+    return analysis.model.is_stack and len(analysis.data.X) >= rows
+
+
 @_job
 def held_out(analysis: Analysis) -> Job[ev.HeldOut]:
     return _on_rows(analysis, ev.out_of_fold, classes=analysis.data.classes or None)
@@ -34,17 +43,22 @@ def held_out(analysis: Analysis) -> Job[ev.HeldOut]:
 
 @_job
 def splits(analysis: Analysis) -> Job[ev.Splits]:
-    return _on_rows(analysis, ev.repeated_splits, classes=analysis.data.classes or None)
+    fewer = {"repeats": _FEWER_SPLITS} if _is_stack_on(analysis, _ROWS_FOR_FEWER_SPLITS) else {}
+    return _on_rows(analysis, ev.repeated_splits, classes=analysis.data.classes or None, **fewer)
 
 
 @_job
 def simulation(analysis: Analysis) -> Job[ev.Simulation]:
-    return _on_rows(analysis, ev.simulate_labelling, classes=analysis.data.classes or None)
+    classes = analysis.data.classes or None
+    batch = _LARGER_BATCH if _is_stack_on(analysis, _ROWS_FOR_LARGER_BATCH) else None
+    return _on_rows(analysis, ev.simulate_labelling, classes=classes, batch=batch)
 
 
 @_job
 def diagnosis(analysis: Analysis) -> Job[ev.Diagnosis]:
-    return _on_rows(analysis, ev.diagnose)
+    """On a table, a Gaussian process is too weak a check: its misfit would pass for noise."""
+    rivals = {} if analysis.data.world else {"rivals": (STACK, "forest")}
+    return _on_rows(analysis, ev.diagnose, **rivals)
 
 
 @_job
@@ -65,11 +79,12 @@ def excess_noise(analysis: Analysis, families: tuple[str, ...]) -> Job[Excesses]
 
 def _excesses(analysis: Analysis, families: tuple[str, ...]) -> ev.Stream[Excesses]:
     jobs = {MODELS[name].title: held_out(analysis.but(model=name)) for name in families}
-    while True:
-        min(jobs.values(), key=lambda job: job.fraction).step()
-        fractions = [job.fraction for job in jobs.values()]
-        so_far = {title: job.advance(0) for title, job in jobs.items() if job.fraction}
-        yield sum(fractions) / len(jobs), ev.excess_noise(so_far) if all(fractions) else {}
+    for job in jobs.values():
+        while job.fraction < 1:
+            job.step()
+            if (fraction := sum(each.fraction for each in jobs.values()) / len(jobs)) < 1:
+                yield fraction, {}
+    yield 1.0, ev.excess_noise({title: job.advance() for title, job in jobs.items()})
 
 
 def against_the_stack(analysis: Analysis) -> Job[Excesses] | None:

@@ -7,7 +7,8 @@ from sklearn.base import clone
 
 from uqcore import MEASURES, MODELS, Assessment, make_model
 from uqcore.models import models_for
-from uqcore.scales import averages
+from uqcore.results import Array
+from uqcore.scales import averages, true_aleatoric
 
 from .cache import cached
 from .data import Data
@@ -43,9 +44,13 @@ class Model(Part):
         return _ON_WORLDS if self._data.world else _ON_TABLES
 
     @property
+    def default_family(self) -> str:
+        return self._defaults[0]
+
+    @property
     def family(self) -> str:
         """The one that was chosen, or else the default on this data."""
-        return self.scene.model.family or self._defaults[0]
+        return self.scene.model.family or self.default_family
 
     @property
     def is_stack(self) -> bool:
@@ -132,6 +137,12 @@ class Model(Part):
     def means(self) -> dict[str, float]:
         """Each kind of uncertainty, averaged over the rows."""
         return averages(self.at_rows, self._data.task)
+
+    @property
+    def true_noise(self) -> Array:
+        """A world's own aleatoric uncertainty at the rows that means are taken over."""
+        data = self._data
+        return true_aleatoric(data.truth(data.rows.X[:: self.stride]), data.task, self.measure)
 
     @property
     def ceiling(self) -> float:

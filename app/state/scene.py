@@ -35,6 +35,10 @@ RANGES: dict[str, tuple[Any, Any]] = {
 }
 #: For each model that has them: named settings, with a title. The first is the default.
 VARIANTS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
+    "gp": {
+        "cautious": ("Doubts empty regions", {}),
+        "plain": ("No empty-region term", {"empty_regions": False}),
+    },
     "forest": {
         "growing": ("Leaves grow with the rows", {}),
         "published": (

@@ -23,11 +23,6 @@ def _mean(rows: Array, weights: Array) -> Array:
     return np.average(rows, axis=0, weights=weights if weights.any() else None)
 
 
-def ranks_in_family(families: Array) -> Array:
-    """For each member, how many of its own family come before it."""
-    return pd.Series(families).groupby(families).cumcount().to_numpy()
-
-
 @dataclass(frozen=True)
 class Spot:
     #: (members, classes) of probabilities, or (members, 2) of means and variances.
@@ -75,8 +70,8 @@ class Spot:
         labels = [str(number + 1) for number in range(len(table))]
         if self.families is not None:
             groups |= {str(title): self.families == title for title in self.families}
-            ranks = zip(self.families, ranks_in_family(self.families), strict=True)
-            labels = [f"{title} {rank + 1}" for title, rank in ranks]
+            ranks = table.groupby(self.families).cumcount() + 1
+            labels = [f"{title} {rank}" for title, rank in zip(self.families, ranks, strict=True)]
         means = [_mean(table.to_numpy()[own], self.weights[own]) for own in groups.values()]
         index = pd.Index([*groups, *labels], name="member")
         table = pd.DataFrame(np.vstack([*means, table]), index, table.columns)

@@ -277,6 +277,7 @@ class Workspace:
         self.previous, self.work = self.work, work
         self.problem = self.refused = None
         self.gestures.mid_stroke = self.gestures.dragging = self.playing = False
+        self.background.carry_on()
         self._changes += 1
         if upload:
             self._keep(upload)

@@ -131,21 +131,27 @@ def _extra_features(ws: Workspace) -> None:
 def _model(ws: Workspace) -> None:
     analysis, settings = ws.analysis, ws.scene.model
     chosen = analysis.model.family
+
+    def choose(family: str) -> None:
+        """Whoever returns to the default gets the next data's default too."""
+        ws.change(model=None if family == ws.analysis.model.default_family else family)
+
     about = f"{MODELS[chosen].about} {MODELS[chosen].misleads}"
     titles = {name: MODELS[name].title for name in models_for(analysis.data.task)}
-    choice(ws, st.selectbox, "Model", "model", titles, value=chosen, help=about)
+    one_of(st.selectbox, "Model", "model", titles, chosen, choose, help=about)
     if variants := VARIANTS.get(chosen):
         titles = {name: title for name, (title, _) in variants.items()}
         shown = settings.variant or next(iter(titles))
-        choice(
-            ws, st.selectbox, "Kind", "variant", titles, value=shown, label_visibility="collapsed"
-        )
+
+        def vary(name: str) -> None:
+            ws.change(variant=None if name == next(iter(titles)) else name)
+
+        one_of(st.selectbox, "Kind", "variant", titles, shown, vary, label_visibility="collapsed")
     if analysis.data.classes:
         offered = analysis.model.measures_of(chosen)
-        titles = {name: MEASURES[name].title for name in offered}
-        choice(
-            ws, st.selectbox, "Measure", "measure", titles, help=MEASURES[settings.measure].about
-        )
+        measures = {name: MEASURES[name].title for name in offered}
+        about = MEASURES[settings.measure].about
+        choice(ws, st.selectbox, "Measure", "measure", measures, help=about)
 
 
 def _members(ws: Workspace) -> None:

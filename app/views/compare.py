@@ -18,7 +18,7 @@ from ..ui.drawings import show_board
 from ..ui.messages import is_ready, literal, say, show_problem, warn_of_single_member
 from ..ui.progress import busy
 from ..ui.session import workspace
-from .excess_noise import held_out_table
+from .excess_noise import among_rivals, held_out_table
 from .explore import axes
 
 _COLUMNS = {
@@ -54,23 +54,26 @@ def page() -> None:
     elif len(rivals) < 2:
         st.info(f"Choose two to four {what}.")
     else:
-        with busy():
-            board = comparison_maps.comparison(analysis, rivals)
-        show_board(ws, board, "rival_maps")
-        setting(ws, st.toggle, "Stretch scales", "stretch", help="Each row still shares one scale.")
-        axes(ws)
-        for name, rival in rivals.items():
-            family = MODELS[rival.model.family]
-            about = (
-                f"{family.about} {family.misleads}"
-                if what == "models"
-                else MEASURES[rival.model.measure].about
-            )
-            st.caption(f"**{literal(name)}.** {literal(about)}")
-        if analysis.data.world:
-            _scoreboard(rivals)
-        elif what == "models":
-            held_out_table(analysis, tuple(rival.model.family for rival in rivals.values()))
+        _side_by_side(ws, rivals, are_models=what == "models")
+
+
+def _side_by_side(ws: Workspace, rivals: dict[str, Analysis], are_models: bool) -> None:
+    analysis = ws.analysis
+    families = tuple(rival.model.family for rival in rivals.values())
+    excesses = among_rivals(ws, families) if are_models else {}
+    with busy():
+        board = comparison_maps.comparison(analysis, rivals)
+    show_board(ws, board, "rival_maps")
+    setting(ws, st.toggle, "Stretch scales", "stretch", help="Each row still shares one scale.")
+    axes(ws)
+    for name, rival in rivals.items():
+        family, measure = MODELS[rival.model.family], MEASURES[rival.model.measure]
+        about = f"{family.about} {family.misleads}" if are_models else measure.about
+        st.caption(f"**{literal(name)}.** {literal(about)}")
+    if analysis.data.world:
+        _scoreboard(rivals)
+    if excesses:
+        held_out_table(analysis, excesses)
 
 
 def _rivals(ws: Workspace, what: str) -> dict[str, Analysis]:
@@ -118,6 +121,8 @@ def _families(ws: Workspace) -> None:
         notes.append(f"It is measured by entropy: “{captions.measure_name(own)}” does not split.")
     say(captions.split(stack), *notes)
     show_board(ws, board, "family_maps")
+    about = "The three maps share one scale. This fits each to its own map."
+    setting(ws, st.toggle, "Stretch scales", "stretch", help=about)
     axes(ws)
 
 

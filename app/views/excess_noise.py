@@ -10,9 +10,10 @@ from uqcore.scales import readable
 from .. import captions
 from ..state import evaluations
 from ..state.analysis import Analysis
+from ..state.evaluations import Excesses
 from ..state.workspace import Workspace
-from ..ui.messages import literal, say
-from ..ui.progress import meanwhile, watched
+from ..ui.messages import literal
+from ..ui.progress import meanwhile
 
 _WHY = (
     "No model's held-out loss can be lower than the true noise, except by chance. So what a model "
@@ -30,26 +31,22 @@ def known_excess(ws: Workspace) -> ExcessNoise | None:
     return evaluations.own_doing(analysis, found or {})
 
 
-def warn_of_excess(ws: Workspace) -> None:
-    """One line for any page that shows the aleatoric figure. It delays nothing."""
-    slot = st.empty()
-    if excess := known_excess(ws):
-        slot.warning(literal(captions.own_doing(ws.analysis, excess)), icon=":material/warning:")
-
-
-def held_out_table(analysis: Analysis, families: tuple[str, ...]) -> None:
-    """Each rival's noise beside its loss, under the finding about the worst of them."""
-    st.subheader("Is it really noise?", anchor=False)
-    job = evaluations.excess_noise(analysis, families)
-    if not (found := watched(job, "Assessing held-out rows")):
-        return
-    is_final, worst = job.fraction == 1, max(found.values(), key=lambda each: each.share)
-    if not is_final:  # a test that is repeated at every fold would pass by chance more often
-        say(f"Early figures, from {worst.rows:,} held-out rows.")
-    elif worst.share:
-        say(worst.sentence, _WHY)
+def among_rivals(ws: Workspace, families: tuple[str, ...]) -> Excesses:
+    """Lead the page with the finding, in a line that is there before the background has it."""
+    job, found = evaluations.excess_noise(ws.analysis, families), None
+    if job.has_failed:
+        text = "The models' noise could not be checked on held-out rows. There may be too few."
+    elif found := meanwhile(ws, job, "Assessing held-out rows"):
+        text = captions.worst_excess(ws.analysis, found.values())
     else:
-        say("None of these models reports clearly more noise than the lowest held-out loss.", _WHY)
+        text = "Checking on held-out rows whether what these models call noise is noise…"
+    st.markdown(f"**{literal(text)}**" if found else f":gray[{literal(text)}]")
+    return found or {}
+
+
+def held_out_table(analysis: Analysis, found: Excesses) -> None:
+    """Each rival's noise beside its loss."""
+    st.subheader("Is it really noise?", anchor=False)
     task, classes = analysis.data.task, analysis.data.classes
     names = (
         ("aleatoric (entropy), bits", "log loss, bits") if classes else ("aleatoric, SD", "RMSE")
@@ -57,8 +54,7 @@ def held_out_table(analysis: Analysis, families: tuple[str, ...]) -> None:
     figures = np.array([(each.aleatoric, each.loss) for each in found.values()])
     table = pd.DataFrame(readable(figures, task), list(found), names)
     shares = [f"at least {e.share:.0%}" if e.share else "none shown" for e in found.values()]
-    table["its own doing" if classes else "its own doing, of the variance"] = (
-        shares if is_final else ""
-    )
+    table["its own doing" if classes else "its own doing, of the variance"] = shares
     number = st.column_config.NumberColumn(format="%.3f" if classes else "%.4g")
     st.dataframe(table, column_config=dict.fromkeys(names, number))
+    st.caption(_WHY)

@@ -55,8 +55,7 @@ def _live(ws: Workspace) -> None:
     if is_fragment_run() and not ws.gestures.mid_stroke:
         st.rerun()  # a button in here was pressed, or a stroke's end came with its last point
     with explained(ws, "maps"):
-        excess = None if ws.gestures.mid_stroke else known_excess(ws)
-        live_maps(ws, "maps", editable=True, eager=True, inspects=True, selects=True, excess=excess)
+        live_maps(ws, "maps", editable=True, eager=True, inspects=True, selects=True)
     if ws.gestures.mid_stroke:
         flush(_FLUSH)
 
@@ -72,6 +71,8 @@ def _is_early(ws: Workspace) -> bool:
 def live_maps(ws: Workspace, key: str, editable: bool, **options: Any) -> None:
     analysis = ws.analysis.but(draft=ws.gestures.dragging)
     options["ringed"] = ws.selection.rows
+    if not ws.gestures.mid_stroke and (excess := known_excess(ws)):
+        options |= {"excess": excess, "headline": captions.headline(analysis, excess=excess)}
     with nullcontext() if ws.gestures.mid_stroke else busy():
         if _is_early(ws):
             board = early_board(analysis, **options)
@@ -109,7 +110,7 @@ def _view(ws: Workspace) -> None:
     about = "Scales are fixed, so that before and after compare. This fits each to its own map."
     setting(ws, st.toggle, "Stretch scales", "stretch", help=about)
     if data.classes or is_curve:
-        about = "Twenty members, each as a thin line. Where they part, uncertainty is epistemic."
+        about = "Up to twenty members, picked by weight. Where they part, uncertainty is epistemic."
         label = "Members' curves" if is_curve else "Members' boundaries"
         setting(ws, st.toggle, label, "boundaries", help=about)
 

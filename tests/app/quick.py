@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 
 from app.cli import main
+from app.state import background
 from uqcore import evaluation as ev
 
 _STREAMING = ("out_of_fold", "repeated_splits", "simulate_labelling", "diagnose", "feature_effects")
@@ -23,6 +24,7 @@ def shorten_evaluations(set_attribute, results):
 
     for call in (getattr(ev, name) for name in _STREAMING):
         set_attribute(call, "stream", shortened(call.stream))
+    set_attribute(background, "_AFTER_A_STROKE", 0.3)
     set_attribute(ev, "scorecard", partial(ev.scorecard, few=20, many=60))
     set_attribute(ev, "best_in_family", partial(ev.best_in_family, rows=200))
 

@@ -6,19 +6,24 @@ from time import sleep
 
 import numpy as np
 import pytest
+from scipy.stats import entropy
 
 from app import captions, plot
-from app.boards import comparison_maps, uncertainty_maps
+from app.boards import comparison_maps
 from app.boards.early_maps import early_board
 from app.boards.uncertainty_maps import main_board
 from app.plot.style import PLAIN
+from app.sharing.script import script
 from app.state import evaluations
 from app.state.analysis import Analysis
 from app.state.background import Background
+from app.state.changes import after_change
+from app.state.data import column_features
 from app.state.jobs import Job, in_one_step
 from app.state.scene import Scene
-from tests.app.acting import as_table
-from uqcore import MODELS
+from tests.app.acting import as_table, opened
+from uqcore import MODELS, WORLDS
+from uqcore.data.features import Feature
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +73,7 @@ def test_the_split_says_what_the_members_do(stack):
         for p in comparison_maps.families(stack)["panels"]
     ]
     expected = np.array([between, whole - between, whole]) ** (1 if stack.data.classes else 0.5)
-    assert shown == pytest.approx(expected, abs=0.0051)
+    assert shown == pytest.approx(expected, abs=0.051 * expected[-1])
 
 
 @pytest.mark.parametrize(
@@ -109,13 +114,31 @@ def test_a_credal_measure_has_families_but_no_split(xor):
     assert (len(spot.families), spot.split) == (len(spot.members), None)
 
 
-def test_members_curves_come_from_every_family(wave, monkeypatch):
+def test_members_curves_follow_the_families_weights(wave):
     fitted = wave.model.fitted
-    monkeypatch.setattr(uncertainty_maps, "_OUTLINED_MEMBERS", len(fitted.family_weights_))
     curves = fitted.predict_members(wave.data.design(wave.maps.cells))[..., 0]
     threads = main_board(wave.but(boundaries=True))["panels"][0]["threads"]
     drawn = [np.abs(curves - thread).sum(axis=1).argmin() for thread in threads]
-    assert set(fitted.member_families_[drawn]) == set(fitted.family_weights_)
+    for name, weight in fitted.family_weights_.items():
+        most = sum(fitted.member_families_ == name)
+        count = sum(fitted.member_families_[drawn] == name)
+        assert count == pytest.approx(min(20 * weight, most), abs=1)
+
+
+def test_a_heavier_member_has_a_larger_dot():
+    answers = np.array([[0.8, 0.1, 0.1], [0.1, 0.8, 0.1]])
+    chart = plot.members(answers, "ABC", np.array([0.2, 0.8]))
+    light, heavy = chart.data[-2].marker.size
+    assert heavy**2 / light**2 == pytest.approx(4)
+
+
+def test_the_term_for_empty_regions_can_be_switched_off():
+    usual = Analysis.of(Scene.of("gaussians", rows=100))
+    plain = after_change(usual, variant="plain")
+    assert (usual.model.fitted.empty_regions, plain.model.fitted.empty_regions) == (True, False)
+    assert plain.maps.spot((9, 9)).epistemic < usual.maps.spot((9, 9)).epistemic
+    assert "empty_regions=False" in script(plain)
+    assert "no empty-region term" in captions.fitted_on(plain)
 
 
 @pytest.mark.parametrize("measure", ["entropy", "levi"])
@@ -128,6 +151,41 @@ def test_noise_that_is_the_model_s_own_is_not_called_irreducible(xor, measure):
     assert ("entropy" in board["headline"]) == (measure != "entropy")
     assert "more rows" not in board["headline"]
     assert board["panels"][0]["about"] != PLAIN["aleatoric"]
+
+
+def test_in_a_world_the_truth_shows_which_noise_is_the_model_s_own():
+    linear = Analysis.of(Scene.of("xor", model="linear"))
+    share, said, true = map(float, re.findall(r"\d[\d.]*\d", captions.headline(linear)))
+    truth = entropy(WORLDS["xor"].truth(linear.data.X), base=2, axis=1).mean()
+    assert (said, true) == pytest.approx((linear.model.means["aleatoric"], truth), abs=0.005)
+    assert share == pytest.approx(100 * (1 - true / said), abs=1.5)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"model": "gp"},
+        {"model": "linear", "features": column_features(["x1"])},
+        {"model": "linear", "features": (Feature("square", ("x1",)), Feature("square", ("x2",)))},
+        {"model": "linear", "erased": (0,)},
+    ],
+)
+def test_a_model_is_not_blamed_for_its_features_or_for_a_painting(settings):
+    assert "own doing" not in captions.headline(Analysis.of(Scene.of("xor", **settings)))
+
+
+def test_compare_leads_with_the_worst_excess_or_says_that_there_is_none(xor):
+    found = evaluations.excess_noise(xor, ("gp", "linear")).advance()
+    assert captions.worst_excess(xor, found.values()) == found["Logistic regression"].sentence
+    assert captions.worst_excess(xor, [found["Gaussian process"]]).startswith("None")
+
+
+def test_on_a_table_the_diagnosis_checks_a_model_against_the_stack(xor):
+    def rivals(analysis):
+        return set(evaluations.diagnosis(analysis).advance(0).rivals)
+
+    assert rivals(xor.but(model="linear")) == {"Stack", "Forest"}
+    assert rivals(xor) == {"Forest"}
 
 
 def test_worlds_and_the_stack_itself_are_not_checked_against_the_stack(xor):
@@ -166,3 +224,13 @@ def test_the_background_outlasts_a_failure_and_makes_way_for_a_brush():
     background.work_on(waiting := Job(lambda: in_one_step(int)))
     sleep(0.05)
     assert waiting.is_pending
+
+
+def test_a_painting_does_not_delay_the_stack_on_the_next_table():
+    ws = opened()
+    ws.background.make_way()
+    ws.choose("iris")
+    ws.background.work_on(job := Job(lambda: in_one_step(int)))
+    for _ in range(1000):
+        sleep(0.005 * job.is_pending)
+    assert not job.is_pending

@@ -103,14 +103,14 @@ async def _visit(url, seed, seconds, updates):
 
 
 def _large_upload(url, file):
-    """In a real browser. Returns when it began and when its maps showed."""
+    """In a real browser. Returns when it began and when the stack's maps showed."""
     with chromium() as browser:
         page = browser.new_page()
         page.goto(url)
         drawn(page)
         start = time.monotonic()
         page.locator("input[type=file]").set_input_files(file, timeout=120_000)
-        page.wait_for_selector(".uq-caption:has-text('typical')", timeout=120_000)
+        page.wait_for_selector(".uq-caption:has-text('Stack on')", timeout=120_000)
         return start, time.monotonic()
 
 

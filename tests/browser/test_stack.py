@@ -76,9 +76,10 @@ def test_a_wrong_model_is_told_so_and_the_stack_s_doubt_is_split(visit):
     page = visit('?v=2&model=linear&rival_models=["linear","stack"]')
     upload(page, XOR.name, XOR.content)
     finding = page.locator(".uq-headline").inner_text()
-    assert re.search(r"Logistic regression reports .* at least \d+% .* own doing", finding)
-    go(page, "Compare")
-    assert finding in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+    assert re.search(r"At least \d+% of Logistic regression.* own doing", finding)
+    for name in ("Check rows", "Compare"):
+        go(page, name)
+        assert finding in page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
     page.get_by_role("radio", name="What the model cannot see").click()
     drawn(page)
     titles = page.locator(".uq-panel strong").all_inner_texts()
@@ -89,3 +90,10 @@ def test_a_wrong_model_is_told_so_and_the_stack_s_doubt_is_split(visit):
     text = page.get_by_test_id("stMain").inner_text()
     assert all(words in text for words in ("lower bound", "in place of your model", "by entropy"))
     assert means(page) == [[between], [within], [whole]]
+
+
+def test_returning_to_the_default_model_lets_a_table_open_with_the_stack(visit):
+    page = visit("?v=2&model=forest")
+    choose(page, "Model", "Gaussian process")
+    choose(page, "Data", "Iris")
+    assert page.locator(".uq-caption").inner_text().startswith("Stack on")

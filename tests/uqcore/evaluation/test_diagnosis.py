@@ -35,6 +35,14 @@ def test_the_verdict_where_the_truth_is_known(verdict, case, options):
     assert diagnosed(*case, **options).verdict == verdict
 
 
+def test_the_rivals_can_be_chosen():
+    data = uq.WORLDS["rings"].sample(120)
+    found = ev.diagnose(LINEAR, data.X, data.y, rivals=["parzen", "linear"])
+    assert (list(found.rivals), found.verdict) == (["Parzen window"], "model")
+    with pytest.raises(uq.InputError, match="at least one"):
+        ev.diagnose(LINEAR, data.X, data.y, rivals=["linear"])
+
+
 @pytest.mark.study
 @known_cases
 def test_the_verdict_is_right_for_18_of_20_seeds(verdict, case, options):

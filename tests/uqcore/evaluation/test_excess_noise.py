@@ -36,7 +36,7 @@ def test_a_straight_line_on_xor_is_blamed_for_no_more_than_it_did(seed):
     linear, truth = found["linear"], entropy(world.truth(data.X), base=2, axis=1).mean()
     assert 0.4 < linear.share <= 1 - truth / linear.aleatoric
     figures = [float(text) for text in re.findall(r"\d[\d.]*", linear.sentence)]
-    said = [linear.aleatoric, found["gp"].loss, 100 * linear.share]
+    said = [100 * linear.share, linear.aleatoric, found["gp"].loss]
     assert figures == pytest.approx(said, abs=0.005)
     assert (linear.best, found["gp"].share) == ("gp", 0)
     assert "own doing" not in found["gp"].sentence
@@ -55,8 +55,8 @@ def test_in_regression_the_share_is_of_the_variance():
     models = {"blind": predicting(y, 0 * flat, 4 * flat), "right": predicting(y, truth, flat)}
     blind, right = ev.excess_noise(models).values()
     assert (0.72 <= blind.share <= 0.75, right.share) == (True, 0)
-    assert "±2 of noise" in blind.sentence
-    assert "of the variance" in blind.sentence
+    assert "reports ±2 " in blind.sentence
+    assert "variance" in blind.sentence
 
 
 @pytest.mark.parametrize(("rows", "chance"), [(30, 0.1), (100, 0.02), (300, 0.005), (300, 0.3)])

@@ -166,8 +166,10 @@ def _sentence(name: str, noise: float, best: str, loss: float, share: float, in_
         said, bound = f"{noise:.2f} bits", f"{whose} whole log loss is {loss:.2f} bits"
     else:
         said, bound = f"±{number(noise**0.5)}", f"{whose} whole error is ±{number(loss**0.5)}"
-    start = f"On held-out rows, {name} reports {said} of noise"
     if not share:
-        return f"{start}, and {bound}. That shows no clear excess."
-    what = "that “noise”" if in_bits else "the variance of that “noise”"
-    return f"{start}, yet {bound}: at least {share:.0%} of {what} is the model's own doing."
+        return f"{name}'s noise shows no clear excess: {said} on held-out rows, where {bound}."
+    what = "“noise”" if in_bits else "“noise” variance"
+    return (
+        f"At least {share:.0%} of {name}'s {what} is its own doing: it reports {said} on held-out "
+        f"rows, yet {bound}."
+    )

@@ -1,10 +1,12 @@
 """More rows, better features or another model? Learning curves, and flexible models as a check."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ...errors import InputError
 from ...models import MODELS, make_model
 from ...results import Array
 from ..metrics import LOSS_NAMES, Spread, baseline, losses, spread
@@ -72,6 +74,7 @@ def diagnose(
     X: Any,
     y: Any,
     *,
+    rivals: Sequence[str] = _RIVALS,
     max_rows: int = 5_000,
     measure: str | None = None,
     seed: int = 0,
@@ -79,9 +82,8 @@ def diagnose(
     """Diagnose whether more rows, better features or another model would help most.
 
     The model is cross-validated with an eighth, a quarter, half and all of the training rows, and
-    compared with a Gaussian process and a forest. The verdict rests on held-out loss, not on the
-    model's own uncertainty. ``diagnose.stream`` takes the same arguments and yields a result after
-    each fold.
+    compared with flexible rivals. The verdict rests on held-out loss, not on the model's own
+    uncertainty. ``diagnose.stream`` takes the same arguments and yields a result after each fold.
 
     Parameters
     ----------
@@ -91,6 +93,9 @@ def diagnose(
         In raw units. A DataFrame may hold categories, dates and missing values.
     y : array-like of shape (rows,)
         Class labels, or numbers in regression.
+    rivals : sequence of str, default ("gp", "forest")
+        Names in ``MODELS``, to check whether another model does better. On real tables,
+        ``"stack"`` is a stricter check, and a slower one.
     max_rows : int, default 5000
         Of a larger table, a random sample of this many rows is used. The curves also end at the
         model's own ``max_rows``.
@@ -123,12 +128,12 @@ def diagnose(
     size = problem.fit_size(largest)
     folds = [(problem.stratified_sample(train, size, rng), test) for train, test in folds]
     sizes = np.ceil(np.outer([len(train) for train, _ in folds], _SHARES)).astype(int)
-    rivals = _rivals(problem)
+    checks = _rivals(problem, rivals)
     jobs = []
     for (train, test), counts in zip(folds, sizes, strict=True):
         jobs += [(problem, train[:count], test) for count in counts]
-        jobs += [(rival, train, test) for rival in rivals.values()]
-    each = len(_SHARES) + len(rivals)
+        jobs += [(rival, train, test) for rival in checks.values()]
+    each = len(_SHARES) + len(checks)
     baselines = [
         losses(baseline(problem.y[train], len(problem.classes), len(test)), problem.y[test])
         for train, test in folds
@@ -136,13 +141,13 @@ def diagnose(
     notes = problem.notes + problem.fit_notes(largest)
     if len(problem) == max_rows < len(X) or size < largest:
         notes += ("The verdict is about that sample: the table itself holds more rows.",)
-    for title, rival in rivals.items():
+    for title, rival in checks.items():
         if (used := rival.fit_size(size)) < size:
             notes += (f"The check by another model ({title}) used a sample of {used:,} rows.",)
 
     def summarise(results: list[FoldResult]) -> Diagnosis:
         curve = [results[i::each] for i in range(len(_SHARES))]
-        others = {title: results[i::each] for i, title in enumerate(rivals, len(_SHARES))}
+        others = {title: results[i::each] for i, title in enumerate(checks, len(_SHARES))}
         step = loss_change(curve[-1], curve[_QUARTER])
         evidence = Evidence(
             task=problem.task,
@@ -173,16 +178,18 @@ def diagnose(
     return stream(evaluate_fold, jobs, summarise, every=each)
 
 
-def _rivals(problem: Problem) -> dict[str, Problem]:
+def _rivals(problem: Problem, names: Sequence[str]) -> dict[str, Problem]:
     """Pose the same problem to each flexible model that is not the one being diagnosed."""
     rivals = {}
-    for name in _RIVALS:
+    for name in names:
         rival = make_model(name, problem.task, random_state=problem.model.random_state)
         same_family = type(rival) is type(problem.model)
         if not same_family or rival.get_params() != problem.model.get_params():
             rivals[MODELS[name].title] = replace(
                 problem, model=rival, measure=rival.default_measure
             )
+    if not rivals:
+        raise InputError("rivals must name at least one model other than the one to diagnose.")
     return rivals
 
 

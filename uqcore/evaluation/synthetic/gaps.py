@@ -187,6 +187,11 @@ class Ideal:
         )
         if max(model, approximation) < _NEGLIGIBLE:
             sentence += "Both gaps are all but closed."
+        elif model > approximation and hasattr(fitted, "family_weights_"):
+            sentence += (
+                "More rows close only the second. Of the first, the stack sees only the part on "
+                "which its families disagree."
+            )
         elif model > approximation:
             sentence += (
                 "More rows close only the second. The ensemble cannot see the first, because all "
