@@ -29,7 +29,8 @@ _LISTED_CELLS = 200_000
 _LEAST_LISTED_ROWS = 100
 _UNFAMILIAR = {
     "unfamiliar": st.column_config.TextColumn(
-        help="What in this row is unlike the rows that its model was fitted on."
+        help="What in this row is unlike the rows that its model was fitted on. Double-click a "
+        "cell to read all of it."
     )
 }
 
@@ -87,6 +88,12 @@ def _rows(ws: Workspace) -> None:
     axes(ws)
 
 
+def _scores_first(table: pd.DataFrame, *before: str) -> pd.DataFrame:
+    """Keep the scores in view, however wide the table."""
+    scores = "prediction", "total", "aleatoric", "epistemic", "unfamiliar"
+    return table[list(dict.fromkeys([*before, *scores, *table.columns]))]
+
+
 def _table(ws: Workspace, scores: pd.DataFrame) -> None:
     analysis, data, selection = ws.analysis, ws.analysis.data, ws.selection
     most = max(_LEAST_LISTED_ROWS, _LISTED_CELLS // (data.X.shape[1] + scores.shape[1]))
@@ -98,7 +105,7 @@ def _table(ws: Workspace, scores: pd.DataFrame) -> None:
     top[list(KINDS)] = readable(top[list(KINDS)], data.task)
     shown = with_scores(training_rows(analysis).loc[top.index], top)
     target = shown.columns[data.X.shape[1]]
-    shown = shown[list(dict.fromkeys([target, *top.columns[:4], "unfamiliar", *shown.columns]))]
+    shown = _scores_first(shown, target)
     numbers = [row + 1 if row >= 0 else None for row in top.index]
     shown.index = pd.Index(numbers, "Int64", name="row")
     listed_rows = top.index.tolist()
@@ -189,7 +196,7 @@ def _new_rows(ws: Workspace) -> None:
     except InputError as error:
         st.error(literal(f"{upload.name}: {error}"), icon=":material/error:")
         return
-    shown = table[: _LISTED_CELLS // table.shape[1]]
+    shown = _scores_first(table[: _LISTED_CELLS // table.shape[1]])
     notes = [*read, f"The first {len(shown):,} are listed." * (len(shown) < len(table))]
     if not data.classes:
         notes.append("The uncertainties are variances, in the target's unit squared.")

@@ -137,6 +137,14 @@ def test_a_report_says_which_noise_is_the_model_s_own():
     assert "own doing" in written(xor)
 
 
+def test_a_report_names_an_unfamiliar_cell_only_among_its_rows():
+    upload = people("1941-03-14", "1996-11-22", 81.5, 98765)
+    upload = Upload(upload.name, upload.content.replace(b"height", b"<i>height"))
+    analysis = Analysis.of(Scene.of("upload", target="income", model="gp", members=4), upload)
+    assert not re.search(r"\b98,?765\b|is far above", written(analysis))
+    assert "&lt;i&gt;height: 98765 is far above" in written(analysis, with_rows=True)
+
+
 def test_a_report_on_few_rows_says_what_it_cannot_answer():
     assert "This cannot be answered" in written(Analysis.of(Scene.of(rows=5)))
 

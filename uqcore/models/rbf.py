@@ -1,6 +1,7 @@
 """The RBF kernel, at points and on a grid."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..results import Array
 from .grid import Grid
@@ -12,13 +13,14 @@ _MIN_EXPONENT, _MIN_SINGLE_EXPONENT = -200, -80
 def log_rbf(points: Array, centres: Array) -> Array:
     """-|x - c|² / 2 as (points, centres), for coordinates in length scales."""
     dtype = np.result_type(points, centres)
-    left, right = (
-        np.ones((len(points), points.shape[1] + 2), dtype),
-        np.ones((len(centres), points.shape[1] + 2), dtype),
-    )
-    left[:, 2:], left[:, 0] = points, -0.5 * np.einsum("ij,ij->i", points, points)
-    right[:, 2:], right[:, 1] = centres, -0.5 * np.einsum("ij,ij->i", centres, centres)
-    return left @ right.T
+    return augmented(points, 0, dtype) @ augmented(centres, 1, dtype).T
+
+
+def augmented(points: Array, side: int, dtype: DTypeLike) -> Array:
+    """Prepend 1 and -|x|² / 2, so that a product of sides 0 and 1 is -|x - c|² / 2."""
+    result = np.ones((len(points), points.shape[1] + 2), dtype)
+    result[:, 2:], result[:, side] = points, -0.5 * np.einsum("ij,ij->i", points, points)
+    return result
 
 
 def rbf(points: Array, centres: Array) -> Array:

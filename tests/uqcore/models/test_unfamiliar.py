@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_digits, load_iris, load_wine
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 
@@ -59,6 +59,23 @@ def test_epistemic_uncertainty_rises(fitted, task, case):
     assert task == "regression" or odd.mean() > 0.5
 
 
+@pytest.mark.parametrize(
+    ("case", "text"),
+    [
+        ("1,000 SD in a weak feature", "x1: 1000 is far above the range"),
+        ("an unseen category", "plant: 'west' never seen"),
+        ("a key feature blank", "x0: blank"),
+    ],
+)
+def test_the_cause_is_named(fitted, case, text):
+    found = fitted["classification"].unfamiliar(ODD[case])
+    assert found.row[found.text.str.startswith(text)].tolist() == list(range(len(NEW)))
+
+
+def test_few_ordinary_rows_are_called_unfamiliar(fitted):
+    assert fitted["classification"].unfamiliar(NEW).row.nunique() < 0.02 * len(NEW)
+
+
 @pytest.mark.parametrize("case", ["a key feature blank", "an unseen category", "all cells blank"])
 def test_intervals_stay_honest(fitted, case):
     u = fitted["regression"].assess(ODD[case])
@@ -77,26 +94,42 @@ def test_a_group_left_out_of_training_is_more_uncertain(name):
     assert without.assess(east).total.mean() > with_it.assess(east).total.mean() + 0.2
 
 
+@pytest.mark.parametrize("features", [20, pytest.param(200, marks=pytest.mark.study)])
+@pytest.mark.parametrize("task", TARGETS)
 @pytest.mark.parametrize("name", HEEDING)
-def test_an_impossible_combination_raises_epistemic_uncertainty(name):
-    model = uq.make_model(name).fit(X.assign(sum=X.x2 + X.x3), TARGETS["classification"])
-    right, wrong = (model.assess(NEW.assign(sum=NEW.x2 + NEW.x3 + gap)) for gap in (0, 0.5))
+def test_an_impossible_combination_raises_epistemic_uncertainty(name, task, features):
+    (old, targets), (new, _) = plants(600, 0, features), plants(300, 1, features)
+    model = uq.make_model(name, task).fit(old.assign(sum=old.x2 + old.x3), targets[task])
+    right, wrong = (model.assess(new.assign(sum=new.x2 + new.x3 + gap)) for gap in (0, 0.5))
     assert auroc(right.epistemic, wrong.epistemic) >= 0.95
+    if task == "regression":
+        assert np.median(np.sqrt(wrong.total / right.total)) > 2  # the intervals' widths
+
+
+@pytest.mark.parametrize("name", HEEDING)
+def test_a_new_category_is_no_surprise_where_many_were_seen_once(name):
+    towns = np.random.default_rng(0).zipf(1.3, len(X)).astype(str)
+    model = uq.make_model(name).fit(X.assign(town=towns), TARGETS["classification"])
+    known, new = NEW.assign(town=towns[: len(NEW)]), NEW.assign(town="new")
+    assert model.assess(new).epistemic.mean() < model.assess(known).epistemic.mean() + 0.05
+    assert "town" not in set(model.unfamiliar(new).column)
 
 
 @pytest.mark.study
 @pytest.mark.parametrize("name", HEEDING)
 def test_a_class_left_out_is_noticed_nearly_as_well_as_by_distance(name):
-    X, y = load_wine(return_X_y=True)
-    train, gaps = np.arange(len(y)) % 2 == 0, []
-    for label in range(3):
-        known = train & (y != label)
-        model = uq.make_model(name).fit(X[known], y[known])
-        Z = model.encoder_.transform(X)
-        distances = NearestNeighbors().fit(Z[known]).kneighbors(Z[~train])[0].mean(axis=1)
-        scores = distances, model.assess(X[~train]).epistemic
-        gaps.append(np.diff([roc_auc_score(y[~train] == label, score) for score in scores]))
-    assert np.mean(gaps) > -0.1
+    gaps = []
+    for load in (load_iris, load_wine, load_digits):
+        X, y = load(return_X_y=True)
+        train = np.random.default_rng(0).random(len(y)) < 0.7
+        for label in range(3):
+            known = train & (y != label)
+            model = uq.make_model(name).fit(X[known], y[known])
+            Z = model.encoder_.transform(X)
+            distances = NearestNeighbors().fit(Z[known]).kneighbors(Z[~train])[0].mean(axis=1)
+            scores = distances, model.assess(X[~train]).epistemic
+            gaps.append(np.diff([roc_auc_score(y[~train] == label, score) for score in scores]))
+    assert np.mean(gaps) > -0.03
 
 
 def test_the_plain_gaussian_process_adds_nothing_and_is_no_better_on_ordinary_rows():
@@ -124,6 +157,8 @@ def people(rows=400):
             "plant": rng.choice(list(EFFECTS), rows),
             "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.permutation(rows) % 366, "D"),
             "version": 2,
+            "clock": 1e9 + rng.permutation(rows) / 1_000,
+            "spare": np.nan,
         }
     )
 
@@ -137,7 +172,12 @@ def people(rows=400):
         ({"plant": "west"}, "plant: 'west' never seen"),
         ({"height": np.nan}, "height: blank"),
         ({"height": 160, "weight": 80}, "height and weight: never seen together"),
-        ({"version": 2.001}, "version: 2.001 differs from the only value seen, 2"),
+        ({"version": 2.0000001}, "version: 2.0000001 differs from the only value seen, 2"),
+        (
+            {"clock": 1e9 + 0.875},
+            "clock: 1000000000.875 is far above the range 1000000000 to 1000000000.399",
+        ),
+        ({"spare": 0}, "spare: always blank in training"),
         (
             {"day": pd.Timestamp("2031-05-06")},
             "day: 2031-05-06 is far above the range 2020-01-01 to 2020-12-31",

@@ -20,6 +20,7 @@ _CAUSES = {
     Reason.BELOW: "{0} is below its range in training",
     Reason.UNSEEN: "{0} holds a category never seen in training",
     Reason.BLANK: "{0} is blank, which it never was in training",
+    Reason.FILLED: "{0} has a value, which it never had in training",
     Reason.MANY_BLANKS: "unusually many cells are blank",
     Reason.COMBINATION: "the values of {0} were never seen together",
     Reason.FAR: "{1} far from the training rows",

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ...data.encoding import Encoder, as_labels
+from ...data.robust import standard_scores
 from ...results import Array
 
 UNSEEN = -1  # the code of a category that the training rows lack
-_MAX_DEVIATIONS = 1e12  # so that squares and sums stay finite in float32
 
 
 class CellReader:
@@ -33,9 +33,8 @@ class CellReader:
         encoder = self.encoder
         cells = np.empty(X.shape[::-1], np.float32)
         if encoder.numeric_:
-            with np.errstate(over="ignore"):
-                z = (encoder._numbers(X) - encoder.centre_) / encoder.scale_
-            cells[encoder.numeric_] = np.clip(z, -_MAX_DEVIATIONS, _MAX_DEVIATIONS, out=z).T
+            scores = standard_scores(encoder._numbers(X), encoder.centre_, encoder.scale_)
+            cells[encoder.numeric_] = scores.T
         for column, seen in self.categories.items():
             codes, values = pd.factorize(pd.DataFrame(X).iloc[:, column])
             labels = as_labels(pd.Series(values))

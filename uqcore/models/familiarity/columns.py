@@ -67,11 +67,12 @@ class Categories:
 
 
 class Blanks:
-    """A blank in a column that had none, and more blanks in a row than any training row had."""
+    """A blank where there were none, a number where there were only blanks, or many blanks."""
 
     def __init__(self, cells: Array, numeric: list[int], categorical: list[int]) -> None:
         blank = np.isnan(cells)
         self.complete = blank.sum(axis=1) == 0
+        self.empty = [column for column in numeric if blank[column].all()]
         # Each kind is counted apart too, since a source may fail for all numbers and nothing else.
         groups = [
             numeric,
@@ -85,6 +86,8 @@ class Blanks:
         for column, blank in blanks.items():
             if self.complete[column]:
                 yield Sign(Reason.BLANK, (column,), blank)
+        for column in self.empty:
+            yield Sign(Reason.FILLED, (column,), ~np.isnan(columns[column]))
         for group, most in self.most:
             found = [blanks[column] for column in group if column in blanks]
             if 0 < most < len(found):

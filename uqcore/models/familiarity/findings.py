@@ -17,9 +17,12 @@ from .signs import Reason, Sign
 # The degree from which a row is called unfamiliar: 1.5 standard deviations past a column's range.
 # About one ordinary row in a hundred reaches it.
 _LEAST_DEGREE = 0.25
-_DIGITS = 6  # significant ones, in a number that is quoted
+# A quoted number has this many significant digits, and more where its column's range needs them
+# to have this many of its own.
+_DIGITS, _RANGE_DIGITS = 6, 3
 _WORDS = {
     Reason.BLANK: "{}: blank",
+    Reason.FILLED: "{}: always blank in training",
     Reason.MANY_BLANKS: "unusually many blanks",
     Reason.COMBINATION: "{}: never seen together",
     Reason.FAR: "far from the training rows",
@@ -98,12 +101,13 @@ def _piece(
         text = pa.array([f"{name}: {quoted(label)} never seen" for label in labels]).take(codes)
     else:
         column = _cells(X, rows, sign)
-        low, high = _written(familiarity.reader.ranges[sign.columns[0]], column).to_pylist()
+        ends = familiarity.reader.ranges[sign.columns[0]]
+        low, high = _written(ends, ends, column).to_pylist()
         side = "above" if sign.reason == Reason.ABOVE else "below"
         end = f" is far {side} the range {low} to {high}"
         end = f" differs from the only value seen, {low}" if low == high else end
         text = pc.binary_join_element_wise(
-            f"{name}: ", _written(as_numbers(column), column), end, ""
+            f"{name}: ", _written(as_numbers(column), ends, column), end, ""
         )
     if sign.reason == Reason.COMBINATION:
         name = joined([quoted(one) for one in blamed])  # so that it is not taken for one column
@@ -126,13 +130,15 @@ def _cells(X: pd.DataFrame | Array, rows: Array, sign: Sign) -> pd.Series:
     )
 
 
-def _written(numbers: Array, like: pd.Series) -> pa.Array:
-    """Write numbers, or the dates or durations that they stand for."""
+def _written(numbers: Array, ends: Array, like: pd.Series) -> pa.Array:
+    """Write numbers, or the dates or durations that they stand for, to tell them from ``ends``."""
     if like.dtype.kind in "Mm":
         codes, distinct = pd.factorize(numbers)
         return pa.array(from_numbers(distinct, like).astype(str).tolist()).take(codes)
-    size = np.floor(np.log10(np.abs(numbers), where=numbers != 0, out=np.zeros(len(numbers))))
-    decimals = np.maximum(_DIGITS - 1 - size, 0)
-    exact = decimals <= np.finfo(float).precision  # beyond that, scaling adds digits of its own
+    with np.errstate(divide="ignore", over="ignore"):
+        size, span = np.floor(np.log10(np.abs(numbers))), np.floor(np.log10(np.ptp(ends)))
+    decimals = np.maximum(np.maximum(_DIGITS - size, _RANGE_DIGITS - span) - 1, 0)
+    # Beyond the precision of a float, scaling adds digits of its own.
+    exact = decimals + np.maximum(size, 0) <= np.finfo(float).precision
     scale = 10.0 ** np.where(exact, decimals, 0)
     return pa.array(np.where(exact, np.round(numbers * scale) / scale, numbers)).cast(pa.string())

@@ -6,7 +6,7 @@ from scipy.optimize import brentq
 from ...blocks import by_blocks
 from ...results import Array
 from ..grid import Grid
-from ..rbf import floored_exp, log_rbf, rbf, rbf_factors
+from ..rbf import augmented, floored_exp, log_rbf, rbf_factors
 
 #: The density is estimated on a random sample of the rows, its anchors, which bounds the cost.
 ANCHORS = 2_048
@@ -74,18 +74,20 @@ class Neighbours:
         """Return the degree at each point. It may be 0 in place of one under ``least``."""
         share = brentq(lambda share: _degree(np.array(share), 1) - least, 0, 1) if least else 1
         enough = _SCREENING_MARGIN * self.covered * share**self.stretch
-        single = self.anchors.astype(np.float32)
+        anchors = augmented(self.anchors, 1, float)
+        starts = range(0, len(anchors), _ANCHOR_BLOCK)
+        double = [anchors[start : start + _ANCHOR_BLOCK].T.copy() for start in starts]
+        single = [part.astype(np.float32) for part in double]
 
         def work(block: slice) -> tuple[Array]:
-            points = Z[block] / self.width
-            sparse = np.linalg.norm(points, axis=1) > _SCREENING_REACH
+            points = augmented(Z[block] / self.width, 0, float)
+            sparse = points[:, 0] < -(_SCREENING_REACH**2) / 2
             near = np.flatnonzero(~sparse)
             sparse[near[_short_of(enough, points[near].astype(np.float32), single)]] = True
             degree, rest = np.zeros(len(points)), points[sparse]
             if len(rest):
-                starts = range(0, len(self.anchors), _ANCHOR_BLOCK)
-                parts = [_density(rest, self.anchors[i : i + _ANCHOR_BLOCK]) for i in starts]
-                degree[sparse] = _degree(np.sum(parts, axis=0) / self.covered, self.stretch)
+                density = np.sum([_density(rest, part) for part in double], axis=0)
+                degree[sparse] = _degree(density / self.covered, self.stretch)
             return (degree,)
 
         return by_blocks(work, len(Z), _POINT_BLOCK)[0]
@@ -97,14 +99,15 @@ class Neighbours:
 
 
 def _density(points: Array, anchors: Array) -> Array:
-    return rbf(points, anchors) @ np.ones(len(anchors), anchors.dtype)  # faster than a sum
+    """Sum the kernel, given augmented points as rows and augmented anchors as columns."""
+    return floored_exp(points @ anchors) @ np.ones_like(anchors[0])  # faster than a sum
 
 
-def _short_of(enough: float, points: Array, anchors: Array) -> Array:
+def _short_of(enough: float, points: Array, blocks: list[Array]) -> Array:
     """Find the points whose density is under ``enough``, leaving each as soon as it has that."""
     places, density = np.arange(len(points)), np.zeros(len(points), np.float32)
-    for start in range(0, len(anchors), _ANCHOR_BLOCK):
-        density += _density(points, anchors[start : start + _ANCHOR_BLOCK])
+    for anchors in blocks:
+        density += _density(points, anchors)
         short = density < enough
         places, density, points = places[short], density[short], points[short]
         if not len(places):

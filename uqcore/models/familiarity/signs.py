@@ -19,6 +19,7 @@ class Reason(StrEnum):
     BELOW = "below the range"
     UNSEEN = "unseen category"
     BLANK = "blank"
+    FILLED = "not blank"
     MANY_BLANKS = "many blanks"
     COMBINATION = "unseen combination"
     FAR = "far from the training rows"

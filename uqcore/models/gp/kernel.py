@@ -1,12 +1,10 @@
-"""The Gaussian process's kernel and its inducing rows."""
+"""The Gaussian process's inducing rows, chosen by their kernel."""
 
 import numpy as np
 from scipy.linalg import lapack
 
 from ...results import Array
-from ..rbf import log_rbf, rbf, rbf_factors
-
-__all__ = ["inducing_rows", "log_rbf", "rbf", "rbf_factors"]
+from ..rbf import rbf
 
 
 def inducing_rows(points: Array, most: int, tolerance: float) -> tuple[Array, Array]:

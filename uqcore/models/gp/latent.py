@@ -14,7 +14,8 @@ from scipy.special import ndtri
 
 from ...results import Array
 from ..grid import Grid
-from .kernel import inducing_rows, rbf, rbf_factors
+from ..rbf import rbf, rbf_factors
+from .kernel import inducing_rows
 
 _NEGLIGIBLE = 1e-4  # roughly, the variance that an SVD mode must carry on a map to be kept
 # Bounds on the share of the kernel's variance that the basis leaves out: enough to keep its
