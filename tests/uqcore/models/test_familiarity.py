@@ -39,6 +39,16 @@ def total_with_blanks(rng, n, odd):
     return {k: np.where(rng.random(n) < gaps, np.nan, v) for k, v in total(rng, n, odd).items()}
 
 
+def product(rng, n, odd):
+    price, count = rng.lognormal(2, 0.6, n), rng.integers(1, 12, n)
+    return {"price": price, "count": count, "amount": (price * count).round(2) + 15 * odd}
+
+
+def clusters(rng, n, odd):
+    side = rng.choice([-1, 1], n)
+    return {"a": rng.normal(side, 0.2), "b": rng.normal(-side if odd else side, 0.2)}
+
+
 def two_categories(rng, n, odd):
     sex = rng.choice(["f", "m"], n)
     pregnant = np.where((sex == "f") & (rng.random(n) < 0.2), "yes", "no")
@@ -60,7 +70,8 @@ def ring(rng, n, odd):
 
 @pytest.mark.parametrize("others", [1, 60, pytest.param(400, marks=pytest.mark.study)])
 @pytest.mark.parametrize(
-    "make", [twins, total, total_with_blanks, two_categories, category_and_range, ring]
+    "make",
+    [twins, total, total_with_blanks, product, clusters, two_categories, category_and_range, ring],
 )
 def test_an_impossible_combination_among_irrelevant_features(make, others):
     rng = np.random.default_rng(0)

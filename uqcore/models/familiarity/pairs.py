@@ -5,12 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...results import Array
-from .relations import most_correlated
+from .dependence import most_dependent
 from .signs import Columns, Reason, Sign, ramp
 
 # A column is cut into this many quantile bins, or its most frequent categories. One more bin holds
 # blanks and all other categories, and is never judged.
 _BINS = 32
+# Quantiles alone would make neighbours of two clusters' facing edges, however wide the gap. So this
+# share of the bins is spread evenly over the column's range, without its outer bins.
+_WIDTH_SHARE = 1 / 3
 # Pairs are screened on a sample, with this many neighbouring bins of a number merged.
 _SCREENING_ROWS, _MERGED_BINS = 2_048, 4
 _MAX_COLUMNS = 192  # screening costs their number squared
@@ -31,7 +34,7 @@ class Pairs:
         # Two numbers alone are a plane, whose holes the neighbours outline more finely.
         if len(cells) < 2 or len(cells) == len(numeric) == 2:
             return
-        chosen = _most_dependent(cells[:, :_SCREENING_ROWS])
+        chosen = most_dependent(cells[:, :_SCREENING_ROWS], _MAX_COLUMNS).tolist()
         self.edges = {column: _edges(cells[column]) for column in set(numeric) & set(chosen)}
         bins = np.array([self._bins(column, cells[column]) for column in chosen], np.int16)
         ordered = np.isin(chosen, numeric)
@@ -68,24 +71,11 @@ def _edges(values: Array) -> Array:
     if len(distinct) < 2:
         return np.empty(0, values.dtype)
     shares = (np.cumsum(counts) - counts / 2) / counts.sum()  # each value's mid-rank
+    low, high = np.interp([1 / _BINS, 1 - 1 / _BINS], shares, distinct)
+    shares += _WIDTH_SHARE * (np.interp(distinct, [low, high], [0, 1]) - shares)
     above = np.searchsorted(shares, np.arange(1, _BINS) / _BINS)
     middles = (distinct[1:] + distinct[:-1]) / 2
     return np.concatenate([[-np.inf], middles, [np.inf]], dtype=values.dtype)[above]
-
-
-def _most_dependent(cells: Array) -> list[int]:
-    """Choose the columns to screen, by the correlations of their values and of their sizes."""
-    if len(cells) <= _MAX_COLUMNS:
-        return list(range(len(cells)))
-    values = np.nan_to_num(cells)
-    z = np.concatenate([values, np.abs(values - values.mean(axis=1, keepdims=True))])
-    halves = np.split(z - z.mean(axis=1, keepdims=True), 2)
-    chosen: set[int] = set()
-    for half in halves:
-        lengths = np.linalg.norm(half, axis=1, keepdims=True)
-        unit = half / np.where(lengths > 0, lengths, 1)
-        chosen.update(most_correlated(unit, _MAX_COLUMNS // 2).tolist())
-    return sorted(chosen)
 
 
 def _screen(bins: Array, ordered: Array, least: float) -> tuple[Array, Array]:
