@@ -26,8 +26,8 @@ _KEEP = "uqcore.keep_outliers"  # the key in a Series' ``attrs``
 _FEW_TYPOS, _TYPOS_PER_ROOT_ROW, _MAX_TYPO_SHARE = 5, 1 / 3, 0.1
 _TAIL_ROWS, _MIN_TAIL_ROWS = 30, 8  # behind the tail index: a quarter of the rows, within these
 _LIGHTEST_TAIL = 0.15  # the index that a normal sample gives; bounded values get no stricter test
-# The chance that the tail opens such a gap. The lenient level is for the target itself, and spares
-# ordinary targets the fits below. The strict one is for the residuals.
+# The chance that the tail opens such a gap. Both the target and the residuals must fail at the
+# lenient level, which spares ordinary targets the fits below, and one of them at the strict level.
 _SUSPECT_CHANCE, _MISTYPED_CHANCE = 0.05, 0.001
 # The models that judge the suspects see at most this many of them, and as many other rows.
 _SAMPLE_ROWS, _TREES = 1_000, 30
@@ -98,7 +98,8 @@ def mistyped(X: pd.DataFrame | Array, y: Array) -> Array:
     if suspect.any():
         judged, count = _suspects_first(suspect, deviations)
         Z = _encoded(X, rows[judged])
-        found[rows[judged[:count]]] = _unexplained(Z, deviations[judged], count)
+        glaring = _beyond_tail(deviations, count, _MISTYPED_CHANCE)[judged[:count]]
+        found[rows[judged[:count]]] = _unexplained(Z, deviations[judged], glaring)
     return found
 
 
@@ -156,14 +157,22 @@ def _tail_index(logs: Array, m: int) -> float:
     return float(index)
 
 
-def _unexplained(Z: Array, deviations: Array, count: int) -> Array:
-    """Mark those of the first ``count`` rows, the suspects, that the features do not explain."""
+def _unexplained(Z: Array, deviations: Array, glaring: Array) -> Array:
+    """Mark the suspects that the features do not explain.
+
+    They are the first rows. ``glaring`` says for each whether its target fails the strict test.
+    """
+    count = len(glaring)
     suspects, others = slice(count), slice(count, None)
     trend = Ridge().fit(Z[others], deviations[others]).predict(Z)
     residuals = deviations - trend
     trend -= trend[others].mean()
     residuals -= _out_of_bag(Z, residuals, np.arange(len(Z)) >= count)
-    far = _beyond_tail(residuals, count, _MISTYPED_CHANCE)[suspects]
+    far = np.where(
+        glaring,
+        _beyond_tail(residuals, count, _SUSPECT_CHANCE)[suspects],
+        _beyond_tail(residuals, count, _MISTYPED_CHANCE)[suspects],
+    )
     # An extreme row may well have an extreme target.
     low, high = _FORESEEN_MARGIN * trend[others].min(), _FORESEEN_MARGIN * trend[others].max()
     foreseen = np.where(deviations[suspects] > 0, trend[suspects] > high, trend[suspects] < low)
