@@ -93,7 +93,7 @@ def check_magnitude(y: Array, name: str = "The target") -> None:
         large = size > 1
         raise InputError(
             f"{name} has values as {'large' if large else 'small'} as {size:.3g}, whose variances "
-            f"cannot be computed; {'divide' if large else 'multiply'} it by "
+            f"cannot be computed; {'correct them, divide' if large else 'multiply'} it by "
             f"1e{abs(np.log10(size)):.0f}, or take its logarithm."
         )
 

@@ -22,7 +22,7 @@ EXTREME = {
     "huge cell": TABLE.assign(a=TABLE.a.mask(FIRST, 1.79e308)),
     "huge target cell": TABLE.assign(target=TABLE.target.mask(FIRST, 1.79e308)),
     "tiny feature": TABLE.assign(a=TABLE.a * 1e-300),
-    "huge feature": TABLE.assign(a=TABLE.a * 1e307),
+    "huge feature": TABLE.assign(a=TABLE.a / TABLE.a.abs().max() * 1.79e308),
     "large target": TABLE.assign(target=TABLE.target * 1e55),
     "small target": TABLE.assign(target=TABLE.target * 1e-55),
 }

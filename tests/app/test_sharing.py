@@ -51,6 +51,7 @@ ODD = Upload(
             )
         ),
         Analysis.of(Scene.of("wave", rows=2000, model="forest", members=7)),
+        Analysis.of(Scene.of("wave", blank=True, painted=(Point(0.5, (("x", 0.0),)),))),
         Analysis.of(Scene.of("penguins", target="sex", model="bagging", variant="neighbours")),
         Analysis.of(Scene.of("upload"), replace(ODD, name="it's odd.csv")),
     ],

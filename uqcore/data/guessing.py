@@ -67,7 +67,8 @@ def reason_to_set_aside(column: pd.Series) -> str | None:
         values = as_numbers(present)
         if not _is_whole(values):
             return None
-        steps = np.diff(values)
+        with np.errstate(over="ignore"):
+            steps = np.diff(values)
         counts = (
             rows >= _MIN_COUNTER_ROWS
             and steps.min() > 0

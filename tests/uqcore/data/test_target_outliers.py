@@ -29,7 +29,7 @@ HEAVY_TAILS = {
     "mostly zero": lambda x, rng: rng.poisson(np.exp(2 + x)) * (rng.random(len(x)) < 0.1),
     "claims": lambda x, rng: rng.lognormal(7, 1.5, len(x)) * (rng.random(len(x)) < 0.05),
     "small counts": lambda x, rng: rng.poisson(0.3 * np.exp(x)),
-    "a fixed payout": lambda x, rng: np.where(rng.random(len(x)) < 0.05, 5000, x),
+    "a fixed payout": lambda x, rng: np.where(rng.permutation(len(x)) < 0.03 * len(x), 5000, x),
 }
 
 

@@ -1,0 +1,24 @@
+import numpy as np
+import pandas as pd
+
+from tests.browser.driving import choose, go, upload
+
+TARGET = "<b>*y*</b>"
+
+
+def test_a_typo_and_a_code_are_named_and_the_typo_can_be_kept(visit):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(100, 2)), columns=["$a$", "b"])
+    table[TARGET] = 100 + 10 * table["$a$"] + rng.normal(size=100)
+    table.loc[7, TARGET] = 9999
+    table.loc[:2, "$a$"] = -999
+    page = visit()
+    upload(page, "typos.csv", table.to_csv(index=False).encode())
+    go(page, "Check rows")
+    page.get_by_role("radio", name="How the table was read").click()
+    note = page.get_by_role("listitem").filter(has_text="9999 in row 8")
+    page.wait_for_timeout(3000)
+    assert TARGET in note.inner_text()
+    assert "'$a$' has 3 cells" in page.get_by_role("listitem").filter(has_text="-999").inner_text()
+    choose(page, "Use although set aside", TARGET)
+    note.wait_for(state="detached")
