@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks [peers | waits | classroom]; see docs/performance.md."""
+"""python -m tests.benchmarks [peers | waits | classroom | tables FOLDER [MODEL]]."""
 
 import sys
 from importlib import import_module
