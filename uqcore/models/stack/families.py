@@ -10,7 +10,7 @@ from functools import partial
 from typing import Protocol
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, softmax
 
 from ...results import Array
 from .. import mlp
@@ -32,6 +32,7 @@ _WIDENING = 1.5
 _MAX_TUNING_ROWS, _HARMLESS_FEATURES = 1_000, 4
 _HIDDEN, _PENALTY = (32, 32), 0.03
 _KNOTS = 33
+_LOWEST_LOGIT = -15  # below the highest
 
 
 class Family(Protocol):
@@ -58,11 +59,34 @@ def row_weights(Z: Array) -> Array:
 
 
 def _moderation(variance: Array) -> Array:
-    """How far a mean logit exceeds the logit of the mean probability (MacKay 1992).
+    """How far a mean log-odds exceeds the log-odds of the mean probability (MacKay 1992)."""
+    return np.sqrt(1 + np.pi / 8 * variance)
 
-    ``variance`` is (outputs, points). The difference of two classes' logits has twice theirs.
+
+def _contenders(logits: Array) -> Array:
+    """Return probabilities from (classes, points) of logits, with none exactly 0 or 1."""
+    return softmax(np.maximum(logits - logits.max(axis=0), _LOWEST_LOGIT), axis=0)
+
+
+def _contest_variance(logits: Array, variances: Array) -> Array:
+    """Return the variance of two classes' log-odds, from (outputs, points) of independent logits.
+
+    Pairs count by their probabilities. A class out of the running may vary a lot, to no effect.
     """
-    return np.sqrt(1 + np.pi / 8 * min(len(variance), 2) * variance.mean(axis=0))
+    if len(logits) == 1:
+        return variances[0]
+    p = _contenders(logits)
+    return 2 * np.average(variances, axis=0, weights=p * (1 - p))
+
+
+def _drawn_contest_variance(logits: Array, offsets: Array) -> Array:
+    """The same from (outputs, members, points) of offsets to the logits, which may be correlated."""
+    squares = np.einsum("kmp,kmp->kp", offsets, offsets) / offsets.shape[1]
+    if len(logits) == 1:
+        return squares[0]
+    p = _contenders(logits)
+    shared = np.square(np.einsum("kp,kmp->mp", p, offsets)).mean(axis=0)
+    return 2 * np.maximum((p * squares).sum(axis=0) - shared, 0) / (p * (1 - p)).sum(axis=0)
 
 
 class Unskew:
@@ -107,9 +131,9 @@ class Process:
             out_of_fold(np.array(part), held_out) for part in zip(*folds, strict=True)
         )
         self.share = 1 if functions == 1 else 0.5  # see ``class_sites``
-        self.held_out = mean if is_mean else self.share * mean / _moderation(self.share * variance)
-
-        self._variance = variance[0]
+        self.held_out, self._variance = self.share * mean, variance[0]
+        if not is_mean:
+            self.held_out /= _moderation(_contest_variance(self.held_out, self.share * variance))
 
     def variance(self, Z: Array) -> Array:
         return self._variance
@@ -144,12 +168,10 @@ class Refitted:
 
     def __call__(self, Z: Array) -> Array:
         outputs = self.sharpness * self.fits(Z).swapaxes(0, 1)
-        if len(outputs) > 1:  # adding one number to all logits changes nothing
-            outputs -= outputs.mean(axis=0)
         centre = outputs.mean(axis=1, keepdims=True)
         members = self.mixtures @ (outputs - centre)
         if not self.is_mean:  # the spread must not flatten the calibrated probabilities
-            centre *= _moderation(np.einsum("kmp,kmp->kp", members, members) / len(self.mixtures))
+            centre *= _moderation(_drawn_contest_variance(centre[:, 0], members))
         members += centre
         return members
 

@@ -14,30 +14,40 @@ _TINY = 1e-12
 
 
 def class_weights(logits: Array, y: Array, rows: Array) -> tuple[Array, Array]:
-    """Find the weights and inverse temperatures whose mixture has the lowest log loss.
+    """Find the families' weights and inverse temperatures, by their log loss.
 
     ``logits`` is (families, outputs, rows); a single output is the second class's log-odds.
     ``rows`` holds the rows' weights.
+
+    Each family is calibrated alone, and the mixture then gets one more temperature. Fitted jointly,
+    one family turns sharp and another flat, and that would pass for disagreement.
     """
     if logits.shape[1] == 1:
         logits = np.concatenate([np.zeros_like(logits), logits], axis=1)
+    own = np.array([_best_mixture(family[None], y, rows)[1] for family in logits])
+    weights, common = _best_mixture(logits * own[:, None, None], y, rows)
+    return weights, own * common
+
+
+def _best_mixture(logits: Array, y: Array, rows: Array) -> tuple[Array, float]:
+    """Return the weights, and the one inverse temperature, with the lowest log loss."""
     true = np.s_[:, y, np.arange(len(y))]
 
     def loss(x: Array) -> tuple[float, Array]:
-        log_weights, log_sharpness = log_softmax(x[: len(logits)]), x[len(logits) :]
-        sharpened = logits * np.exp(log_sharpness)[:, None, None]
+        log_weights, log_sharpness = log_softmax(x[:-1]), x[-1]
+        sharpened = logits * np.exp(log_sharpness)
         p = softmax(sharpened, axis=1)
         joint = np.exp(log_weights)[:, None] * p[true] + _TINY
         credit = rows * joint / joint.sum(axis=0)
         counts = credit.sum(axis=1) + _PRIOR_ROWS
         pull = log_sharpness / _LOG_SHARPNESS_SD**2
         by_weights = np.exp(log_weights) * counts.sum() - counts
-        by_sharpness = pull - (credit * (sharpened[true] - (p * sharpened).sum(axis=1))).sum(axis=1)
-        prior = pull @ log_sharpness / 2 - _PRIOR_ROWS * log_weights.sum()
+        by_sharpness = pull - np.vdot(credit, sharpened[true] - (p * sharpened).sum(axis=1))
+        prior = pull * log_sharpness / 2 - _PRIOR_ROWS * log_weights.sum()
         return prior - rows @ np.log(joint.sum(axis=0)), np.r_[by_weights, by_sharpness]
 
-    best = minimize(loss, np.zeros(2 * len(logits)), jac=True, method="L-BFGS-B").x
-    return softmax(best[: len(logits)]), np.exp(best[len(logits) :])
+    best = minimize(loss, np.zeros(len(logits) + 1), jac=True, method="L-BFGS-B").x
+    return softmax(best[:-1]), float(np.exp(best[-1]))
 
 
 def mean_weights(means: Array, y: Array, rows: Array) -> Array:
