@@ -26,7 +26,7 @@ from ..trees import boost
 # Two folds' fits share three quarters of their rows, so their spread understates how far a fit is
 # from the best of its family. The jackknife would widen it by √(folds − 1) = 2. But part of it is
 # the chance of training, which the folds' average does not have.
-_WIDENING = 1.5
+_TREE_WIDENING, _NETWORK_WIDENING, _MEAN_WIDENING = 2, 1.4, 1
 # The kernel is tuned on half of the rows, up to this many. Each length scale flatters the
 # held-out predictions of those rows a little, so they count less once there are more features.
 _MAX_TUNING_ROWS, _HARMLESS_FEATURES = 1_000, 4
@@ -151,6 +151,7 @@ class Refitted:
     def __init__(
         self,
         learner: Learner,
+        widening: float,
         Z: Array,
         objective: Objective,
         held_out: Array,
@@ -158,13 +159,15 @@ class Refitted:
     ) -> None:
         self.fits, self.held_out = learner(Z, objective, held_out, rng)
         self.folds, self.is_mean = len(held_out), objective.is_mean
+        self.widening = _MEAN_WIDENING if self.is_mean else widening
 
     def variance(self, Z: Array) -> Array:
-        return _WIDENING**2 * self.fits(Z)[:, 0].var(axis=0)
+        return self.widening**2 * self.fits(Z)[:, 0].var(axis=0)
 
     def draw(self, members: int, sharpness: float, rng: np.random.Generator) -> None:
         self.sharpness = sharpness
-        self.mixtures = antithetic_noise(members, self.folds, rng) * _WIDENING / self.folds**0.5
+        self.mixtures = antithetic_noise(members, self.folds, rng)
+        self.mixtures *= self.widening / self.folds**0.5
 
     def __call__(self, Z: Array) -> Array:
         outputs = self.sharpness * self.fits(Z).swapaxes(0, 1)
@@ -214,6 +217,6 @@ def _positions(masks: Array) -> Array:
 #: By their names in ``MODELS``.
 FAMILIES: dict[str, Callable[[Array, Objective, Array, np.random.Generator], Family]] = {
     "gp": Process,
-    "boosting": partial(Refitted, boost),
-    "deep-ensemble": partial(Refitted, networks),
+    "boosting": partial(Refitted, boost, _TREE_WIDENING),
+    "deep-ensemble": partial(Refitted, networks, _NETWORK_WIDENING),
 }
