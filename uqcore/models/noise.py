@@ -47,9 +47,8 @@ class Noise:
         self.fits, logs = zip(*(f(inputs, objective, held_out, rng) for f in learners), strict=True)
         log = np.mean(logs, axis=0)[0]
         self.limits = log.min(), log.max()  # a log variance must not be extrapolated
-        expected = np.exp(log) * np.mean(squares / np.exp(log))
-        share = max(1 - np.minimum(spread / expected, 1).mean(), _MIN_SHARE)
-        self.scale = share * np.mean(squares / np.exp(log))
+        scale = np.mean(squares / np.exp(log))
+        self.scale = scale * max(1 - np.minimum(spread / scale / np.exp(log), 1).mean(), _MIN_SHARE)
 
     def __call__(self, Z: Array, predicted: Array) -> Array:
         inputs = _with_prediction(Z, predicted)

@@ -187,9 +187,10 @@ class StackRegressor(Regressor, _Stack):
         weights = mean_weights(outputs[:, 0], y, row_weights(Z))
         self._keep(families, weights, np.ones(len(families)), rng)
         predicted = weights @ outputs[:, 0]
-        spreads = np.square(outputs[:, 0] - predicted) + [family.variance(Z) for family in families]
+        spread = weights @ np.square(outputs[:, 0] - predicted)
+        spread += sum(family.own_error(Z, w) for family, w in zip(families, weights, strict=True))
         learners = shallow_trees, networks
-        self.noise_ = Noise(Z, y, predicted, weights @ spreads, held_out, learners, rng)
+        self.noise_ = Noise(Z, y, predicted, spread, held_out, learners, rng)
 
     def _members(self, Z: Array) -> Array:
         Z, degree = Z[:, :-1], Z[:, -1]

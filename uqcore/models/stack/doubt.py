@@ -32,6 +32,4 @@ def doubt_means(members: Array, degree: Array) -> None:
     else:
         offsets = np.array([-1.0, 1.0])[: 2 * pairs]
     if pairs:
-        members[: 2 * pairs] += np.outer(
-            offsets / offsets.std(), np.sqrt(FAR_MEAN_VARIANCE * degree)
-        )
+        members[: 2 * pairs] += np.outer(offsets / offsets.std(), FAR_MEAN_VARIANCE**0.5 * degree)

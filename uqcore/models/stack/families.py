@@ -23,10 +23,14 @@ from ..losses import Objective
 from ..noise import Fits, Learner
 from ..trees import boost
 
-# Two folds' fits share three quarters of their rows, so their spread understates how far a fit is
-# from the best of its family. The jackknife would widen it by √(folds − 1) = 2. But part of it is
-# the chance of training, which the folds' average does not have.
-_TREE_WIDENING, _NETWORK_WIDENING, _MEAN_WIDENING = 2, 1.4, 1
+# Two folds' fits share three quarters of their rows, so the spread of their logits understates how
+# far a fit is from the best of its family. The jackknife widens it by √(folds − 1) = 2. Much of the
+# networks' spread comes from their random starts, which averaging removes, so they get less. Means
+# are not widened: there the disagreement between families already covers the error.
+_TREE_WIDENING, _NETWORK_WIDENING = 2, 1.3
+# For tuning the kernel, this share of a numeric target is clipped at each end. Otherwise it learns
+# to draw a spike through one freak value.
+_TAIL = 0.003
 # The kernel is tuned on half of the rows, up to this many. Each length scale flatters the
 # held-out predictions of those rows a little, so they count less once there are more features.
 _MAX_TUNING_ROWS, _HARMLESS_FEATURES = 1_000, 4
@@ -39,8 +43,8 @@ class Family(Protocol):
     #: (outputs, rows): for each training row, the outputs of a fit that did not see its target.
     held_out: Array
 
-    def variance(self, Z: Array) -> Array:
-        """Return the variance of a mean at the training rows, as if they were new: (rows,)."""
+    def own_error(self, Z: Array, weight: float) -> Array:
+        """Return the variance that the family adds to each row's held-out error of a mean."""
 
     def draw(self, members: int, sharpness: float, rng: np.random.Generator) -> None:
         """Fix the members, with their mean's logits multiplied by ``sharpness``."""
@@ -80,7 +84,7 @@ def _contest_variance(logits: Array, variances: Array) -> Array:
 
 
 def _drawn_contest_variance(logits: Array, offsets: Array) -> Array:
-    """The same from (outputs, members, points) of offsets to the logits, which may be correlated."""
+    """The same from (outputs, members, points) of offsets, which may be correlated."""
     squares = np.einsum("kmp,kmp->kp", offsets, offsets) / offsets.shape[1]
     if len(logits) == 1:
         return squares[0]
@@ -124,8 +128,11 @@ class Process:
         prior, sites = (MEAN_PRIOR, constant_noise_sites) if is_mean else (LOGIT_PRIOR, class_sites)
         tuned = _tuning_rows(Z)
         self.unskew = Unskew(Z, objective)
-        (self.latent,) = infer(self.unskew(Z), y, [prior], functions, sites, tuning_rows=tuned)
+        tame = np.clip(y, *np.quantile(y, [_TAIL, 1 - _TAIL])) if is_mean else y
+        (self.latent,) = infer(self.unskew(Z), tame, [prior], functions, sites, tuning_rows=tuned)
         ((curvature, shift),) = sites(y, [self.latent.marginals()])
+        if is_mean:
+            self.latent.infer(curvature, shift)
         folds = [copy(self.latent).infer(curvature * kept, shift * kept) for kept in ~held_out]
         mean, variance = (
             out_of_fold(np.array(part), held_out) for part in zip(*folds, strict=True)
@@ -135,8 +142,8 @@ class Process:
         if not is_mean:
             self.held_out /= _moderation(_contest_variance(self.held_out, self.share * variance))
 
-    def variance(self, Z: Array) -> Array:
-        return self._variance
+    def own_error(self, Z: Array, weight: float) -> Array:
+        return weight * self._variance
 
     def draw(self, members: int, sharpness: float, rng: np.random.Generator) -> None:
         self.latent.draw(members, rng, sharpness * self.share, self.share**0.5)
@@ -159,10 +166,11 @@ class Refitted:
     ) -> None:
         self.fits, self.held_out = learner(Z, objective, held_out, rng)
         self.folds, self.is_mean = len(held_out), objective.is_mean
-        self.widening = _MEAN_WIDENING if self.is_mean else widening
+        self.widening = 1 if self.is_mean else widening
 
-    def variance(self, Z: Array) -> Array:
-        return self.widening**2 * self.fits(Z)[:, 0].var(axis=0)
+    def own_error(self, Z: Array, weight: float) -> Array:
+        """The members' spread, and what a single fit loses against the average of all."""
+        return (weight + weight**2) * self.fits(Z)[:, 0].var(axis=0)
 
     def draw(self, members: int, sharpness: float, rng: np.random.Generator) -> None:
         self.sharpness = sharpness
