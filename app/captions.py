@@ -189,12 +189,12 @@ def range_of(analysis: Analysis, found: Abstention) -> str:
     return f"In most splits, {score} on the rest is {' to '.join(ends)}."
 
 
-def caption(analysis: Analysis) -> str:
+def caption(analysis: Analysis, with_means: bool = True) -> str:
     """What the map leaves out, holds still or samples."""
     plane, notes = analysis.maps.plane, [fitted_on(analysis)]
     if len(analysis.maps.drawn) < len(analysis.data.X):
         notes.append(f"A sample of {len(analysis.maps.drawn):,} is drawn.")
-    if analysis.model.stride > 1:
+    if with_means and analysis.model.stride > 1:
         notes.append(f"Means are over one row in {analysis.model.stride:,}.")
     if plane.held.shape[1] and analysis.maps.is_anonymous:  # a median is some row's value
         notes.append(f"Held at their medians: {_some(list(plane.held))}.")

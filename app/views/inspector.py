@@ -107,9 +107,10 @@ def inspector(spot: Spot, formulas: bool = True, height: int = 290) -> None:
     with table:
         members = spot.table()
         style = st.column_config.NumberColumn(format="%.3f" if spot.classes else "%.4g")
-        st.dataframe(
-            members, height=height, row_height=28, column_config=dict.fromkeys(members, style)
-        )
+        config = dict.fromkeys(members, style)
+        if not spot.classes:
+            config["weight"] = st.column_config.NumberColumn(format="%.3f")
+        st.dataframe(members, height=height, row_height=28, column_config=config)
     with sums:
         arithmetic(spot, formulas)
     with chart:

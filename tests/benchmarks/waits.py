@@ -15,6 +15,7 @@ from uqcore.data.writing import csv_bytes
 _PAGES = {
     "Check rows": (None, ".uq-chart .point"),
     "Compare": (None, ".uq-board[data-points]"),
+    "Compare: between and within families": ("What the model cannot see", "text=Within families"),
     "Decide": (None, ".uq-chart .trace"),
     "Decide: sets": ("Answer with a set", "text=conformal sets hold"),
     "Decide: labelling": ("What to label next", "text=Learning curves"),
