@@ -26,6 +26,23 @@ def test_other_columns_follow_the_axes():
     assert list(rows.side) == ["left", "right"] * 2
 
 
+def test_discrete_and_mostly_zero_columns_take_values_that_occur():
+    rng = np.random.default_rng(1)
+    has_plan = rng.random(800) < np.where(A > 0.5, 0.9, 0.2)
+    table = ROWS[["a", "b"]].assign(
+        plan=np.where(has_plan, "yes", "no"),
+        messages=has_plan * rng.uniform(20, 40, 800),
+        fee=rng.choice([10.0, 20.0, 100.0], 800),
+    )
+    rows = Plane(table, ["a", "b"], NOTHING).rows([-1, 1.5], [-0.5, 0.5])
+    assert list(rows.plan) == ["no", "yes"] * 2
+    assert list(rows.messages[::2]) == [0, 0]
+    assert rows.messages[1::2].between(20, 40).all()
+    assert set(rows.fee) <= {10, 20, 100}
+    fitted = uq.make_model("gp").fit(table, B > 0)
+    assert fitted.unfamiliar(rows).empty
+
+
 def test_a_plane_says_when_it_depends_on_a_sample():
     assert not Plane(ROWS, ["a", "b"], NOTHING).notes
     assert "200 of the 800 rows" in Plane(ROWS, ["a", "b"], NOTHING, max_rows=200).notes[0]

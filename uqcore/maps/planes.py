@@ -20,6 +20,10 @@ _BANDWIDTH_FACTOR = 0.7
 _MAX_EXPONENT = 100  # keeps the product of two kernel weights from underflowing
 _MAX_SCORE = 6  # standard deviations; beyond them an outlier would claim a component of its own
 _TREND_ROWS = 2  # the linear trend weighs as much as this many rows nearby, and so fills the gaps
+_POINT_MASS = 0.2  # a value in this share of all rows, often 0, may be the majority's at some spot
+# A value is common if this share of the rows have it, and this many. A column is discrete if common
+# values fill this share of the rows that do not have its mode.
+_COMMON_SHARE, _COMMON_ROWS, _DISCRETE_SHARE = 0.02, 5, 0.5
 _HOT_SPOT_PARTS = 20  # a hot spot holds one in this many rows, so that it is a region, not a row
 _HOT_SPOT_MIN_ROWS = 5  # the same for small tables
 
@@ -225,13 +229,32 @@ def _is_usual(places: Array) -> Array:
 
 
 def _smoothed(numbers: Array, smooth: Callable[[Array], Array]) -> Array:
-    """Smooth a column within its usual range. Its mean stands in for all other cells."""
+    """Estimate a column's typical value at each cell, within its usual range.
+
+    The mean of a discrete or mostly-zero column may never occur, and models that check familiarity
+    would report ignorance right on top of the rows. So such a column takes its common values.
+    Others are not rounded, which keeps exact linear relations between them.
+    """
     usual = usual_values(numbers)
-    low, high = usual[[0, -1]] if len(usual) else (np.nan, np.nan)
+    if not len(usual):
+        return smooth(np.zeros(len(numbers))) * np.nan
     centre, spread = mean_and_std(usual)
-    inside = (numbers >= low) & (numbers <= high)
+    inside = (numbers >= usual[0]) & (numbers <= usual[-1])
     scores = np.where(inside, standard_scores(numbers, centre, spread or 1.0), 0)
-    return (centre + spread * smooth(scores)).clip(low, high)
+    values, counts = np.unique(usual, return_counts=True)
+    typical = (centre + spread * smooth(scores)).clip(usual[0], usual[-1])
+    common = counts >= max(_COMMON_SHARE * len(usual), _COMMON_ROWS)
+    if counts[common].sum() - counts.max() > _DISCRETE_SHARE * (len(usual) - counts.max()):
+        typical = _nearest(values[common], typical)
+    if counts.max() >= max(_POINT_MASS * len(usual), _COMMON_ROWS):
+        mode = values[counts.argmax()]
+        typical[smooth(numbers == mode) > 0.5] = mode
+    return typical
+
+
+def _nearest(values: Array, wanted: Array) -> Array:
+    """Round to the nearest of some sorted values."""
+    return values[np.searchsorted(values[:-1] / 2 + values[1:] / 2, wanted)]
 
 
 def _median(column: pd.Series) -> Any:
