@@ -12,6 +12,7 @@ from uqcore.data.features import Feature, FeatureSet, add_noise, by_information
 from uqcore.data.reading import Reading, read
 from uqcore.data.roles import giveaways, prepare
 from uqcore.data.worlds import World
+from uqcore.maps.axes import copies_last
 from uqcore.results import Array, Task
 
 from .cache import cached
@@ -136,7 +137,9 @@ class Data(Part):
     @cached()
     def ranking(self) -> list[str]:
         """The columns, the most informative first."""
-        return self.columns if len(self.columns) <= 2 else by_information(self.table)
+        if len(self.columns) <= 2:
+            return self.columns
+        return copies_last(self.table.X, by_information(self.table))
 
     @property
     def leaks(self) -> list[str]:

@@ -21,9 +21,11 @@ from app.state.changes import after_change
 from app.state.data import column_features
 from app.state.jobs import Job, in_one_step
 from app.state.scene import Scene
+from app.state.sources import Upload
 from tests.app.acting import as_table, opened
 from uqcore import MODELS, WORLDS
 from uqcore.data.features import Feature
+from uqcore.data.writing import csv_bytes
 
 
 @pytest.fixture(scope="module")
@@ -186,6 +188,14 @@ def test_on_a_table_the_diagnosis_checks_a_model_against_the_stack(xor):
 
     assert rivals(xor.but(model="linear")) == {"Stack", "Forest"}
     assert rivals(xor) == {"Forest"}
+
+
+def test_the_first_axes_are_not_two_copies_of_a_column():
+    """All of such a map but its diagonal would be impossible rows."""
+    data = WORLDS["gaussians"].sample(200)
+    table = data.X.assign(twice=2 * data.X.x1, y=data.y)
+    axes = Analysis.of(Scene.of("upload", target="y"), Upload("a.csv", csv_bytes(table))).maps.axes
+    assert "x2" in axes
 
 
 def test_worlds_and_the_stack_itself_are_not_checked_against_the_stack(xor):

@@ -1,5 +1,7 @@
 """One column of a table as coordinates on a map, and the reverse."""
 
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,8 @@ _INNER_QUANTILES = (0.02, 0.98)
 _FENCE = 1.5
 _MARGIN = 0.15  # of the range, on each side: empty space is where epistemic uncertainty shows
 _MAX_COORDINATE = 1e300  # a window ends here, so that its width and margins stay finite
+# Above this rank correlation, on this many rows, a column only restates another.
+_COPY_CORRELATION, _COPY_ROWS = 0.9999, 1_000
 _ROUND_STEPS = 5  # rounding then widens a range by two fifths at most
 
 
@@ -151,6 +155,24 @@ class Axis:
             low, high = max(low, inner_low - reach), min(high, inner_high + reach)
         margin = _MARGIN * (high - low) or max(1.0, _MARGIN * abs(low))
         return float(low - margin), float(high + margin)
+
+
+def copies_last(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """Move the columns that follow the first and only restate it to the end: they span no plane.
+
+    >>> rows = pd.DataFrame({"km": [1, 2, 4], "m": [1000, 2000, 4000], "load": [5, 1, 3]})
+    >>> copies_last(rows, ["km", "m", "load"])
+    ['km', 'load', 'm']
+    """
+
+    def is_copy(name: str) -> bool:
+        pair = rows[[names[0], name]][:: -(-len(rows) // _COPY_ROWS)]
+        if any(is_category(column) for _, column in pair.items()):
+            return False
+        return bool(abs(pair.apply(as_numbers).corr("spearman").iat[0, 1]) > _COPY_CORRELATION)
+
+    copies = list(takewhile(is_copy, names[1:]))
+    return [name for name in names if name not in copies] + copies
 
 
 def round_outward(low: float, high: float) -> tuple[float, float]:
