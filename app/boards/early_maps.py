@@ -13,7 +13,8 @@ _EARLY = "Early maps, from a Gaussian process alone. The stack takes over once i
 def early_board(analysis: Analysis, **options: Any) -> Board:
     """It has no means and no finding, which a reader would take for the stack's."""
     early = analysis.but(model="gp", variant=None)
-    board = main_board(early, **{"caption": captions.caption(early, with_means=False)} | options)
+    options.setdefault("caption", captions.caption(early, with_means=False))
+    board = main_board(early, **options)
     # A map that is saved as a picture keeps only its title and this line.
     marks = {"figure": "early", "about": "early, from a Gaussian process"}
     marked = [panel | marks for panel in board["panels"]]

@@ -71,14 +71,17 @@ def effects(analysis: Analysis) -> Job[ev.FeatureEffects]:
 
 @cached()
 def excess_noise(analysis: Analysis, families: tuple[str, ...]) -> Job[Excesses]:
-    """It costs nothing until it is advanced, and shares its fits with ``held_out``."""
-    return Job(
-        partial(_excesses, analysis.detached("data", "model").but(measure="entropy"), families)
-    )
+    """It costs nothing until it is advanced, and shares its fits with ``held_out``.
+
+    A single family is checked against the stack with its usual members.
+    """
+    own = analysis.detached("data", "model").but(measure="entropy")
+    models = [own.but(model=name) for name in families]
+    return Job(partial(_excesses, models if models[1:] else [*models, own.with_families()]))
 
 
-def _excesses(analysis: Analysis, families: tuple[str, ...]) -> ev.Stream[Excesses]:
-    jobs = {MODELS[name].title: held_out(analysis.but(model=name)) for name in families}
+def _excesses(models: list[Analysis]) -> ev.Stream[Excesses]:
+    jobs = {MODELS[each.model.family].title: held_out(each) for each in models}
     for job in jobs.values():
         while job.fraction < 1:
             job.step()
@@ -91,7 +94,7 @@ def against_the_stack(analysis: Analysis) -> Job[Excesses] | None:
     """For another model on a table. A world has its truth to compare with."""
     if analysis.data.world or analysis.model.is_stack:
         return None
-    return excess_noise(analysis, (analysis.model.family, STACK))
+    return excess_noise(analysis, (analysis.model.family,))
 
 
 def own_doing(analysis: Analysis, found: Excesses) -> ev.ExcessNoise | None:

@@ -14,7 +14,7 @@ from uqcore import evaluation as ev
 _STREAMING = ("out_of_fold", "repeated_splits", "simulate_labelling", "diagnose", "feature_effects")
 
 
-def shorten_evaluations(set_attribute, results):
+def shorten_evaluations(set_attribute, results, names=_STREAMING):
     def first(stream):
         for count, (fraction, result) in enumerate(islice(stream, results), 1):
             yield (1.0 if count == results else fraction), result
@@ -22,7 +22,7 @@ def shorten_evaluations(set_attribute, results):
     def shortened(start):
         return lambda *args, **more: first(start(*args, **more))
 
-    for call in (getattr(ev, name) for name in _STREAMING):
+    for call in (getattr(ev, name) for name in names):
         set_attribute(call, "stream", shortened(call.stream))
     set_attribute(background, "_AFTER_A_STROKE", 0.3)
     set_attribute(ev, "scorecard", partial(ev.scorecard, few=20, many=60))

@@ -14,6 +14,7 @@ from app.state.data import column_features
 from app.state.scene import Scene
 from app.state.sources import SAMPLES, Upload
 from tests.app.acting import as_table
+from tests.app.quick import shorten_evaluations
 from uqcore.data.editing import Point
 from uqcore.data.features import Feature
 
@@ -71,6 +72,11 @@ def test_the_script_reproduces_the_numbers(analysis, tmp_path, monkeypatch, caps
     assert {kind: float(mean) for kind, mean in printed.items()} == pytest.approx(
         analysis.model.means, rel=1e-5
     )
+
+
+@pytest.fixture(autouse=True)
+def few_fits(monkeypatch):
+    shorten_evaluations(monkeypatch.setattr, 2, ("repeated_splits", "diagnose", "feature_effects"))
 
 
 def written(analysis, with_rows=False):
@@ -134,7 +140,7 @@ def test_a_report_has_rows_only_on_request_and_escapes_their_text():
 
 
 def test_a_report_says_which_noise_is_the_model_s_own():
-    xor = Analysis.of(Scene.of("upload", model="linear", members=5), as_table("xor", 80))
+    xor = Analysis.of(Scene.of("upload", model="linear", members=5), as_table("xor", 120))
     assert "own doing" in written(xor)
 
 
