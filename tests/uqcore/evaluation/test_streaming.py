@@ -24,9 +24,10 @@ each_call = pytest.mark.parametrize("call", RESULTS, ids=lambda call: call.__nam
 
 
 def numbers():
-    """The model has no seed of its own, so only the call's seed makes these repeat."""
+    """A stack's fit, and calls whose model has no seed, so only the call's makes them repeat."""
     arguments = uq.make_model("linear", random_state=None), DATA.X, DATA.y
     return np.r_[
+        uq.make_model().fit(DATA.X, DATA.y).uncertainty(DATA.X).epistemic,
         ev.out_of_fold(*arguments).assessment.epistemic,
         ev.repeated_splits(*arguments, repeats=3).each[2].assessment.total,
         ev.simulate_labelling(*arguments, runs=2, budget=2).runs[1].order["epistemic"],

@@ -13,15 +13,17 @@ _FLATTENING = 0.7
 def doubt_classes(members: Array, degree: Array) -> None:
     """Move (members, points, classes) of probabilities towards opposed certainties, in place.
 
-    The members are dealt out to the classes in proportion to the flattened mean, so that all of
-    its entropy is disagreement.
+    The members are dealt out to the classes in proportion to the flattened mean, so that at degree
+    1 all of its entropy is disagreement. They go the root of the degree of the way, which makes
+    their disagreement, and the change of their mean, about proportional to it.
     """
     count, _, classes = members.shape
     odd = np.flatnonzero(degree)
     own = members[:, odd]
-    flattened = (1 - _FLATTENING) * own.mean(axis=0) + _FLATTENING / classes
+    mean, reach = own.mean(axis=0), np.sqrt(degree[odd, None])
+    flattened = mean + _FLATTENING * reach * (1 / classes - mean)
     dealt = np.clip(count * flattened.cumsum(axis=1) - np.arange(count)[:, None, None], 0, 1)
-    members[:, odd] = own + degree[odd, None] * (np.diff(dealt, axis=2, prepend=0) - own)
+    members[:, odd] = own + reach * (np.diff(dealt, axis=2, prepend=0) - own)
 
 
 def doubt_means(members: Array, degree: Array) -> None:
