@@ -103,3 +103,16 @@ def test_what_cannot_be_compared_is_refused():
     ]:
         with pytest.raises(uq.InputError, match=words):
             ev.excess_noise(one | others)
+
+
+@pytest.mark.filterwarnings("ignore::uqcore.OutlierWarning")
+def test_a_mistyped_target_is_left_out():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 2))
+    y = np.r_[9999, 100 + 10 * X[1:, 0] + rng.normal(size=299)]
+    held_out = {
+        name: ev.out_of_fold(uq.make_model(name, "regression"), X, y) for name in ("gp", "forest")
+    }
+    found = ev.excess_noise(held_out)["forest"]
+    assert found.rows == 299
+    assert found.best == "gp"

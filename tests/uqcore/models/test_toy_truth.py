@@ -10,7 +10,7 @@ import uqcore as uq
 from uqcore.measures.entropy import entropy
 
 SEEDS = range(3)
-# How many times higher epistemic is in a gap. The stack's trees and networks raise it elsewhere too.
+# How many times higher epistemic is in a gap. The stack's trees raise it on the data too.
 GAP_CONTRAST = {"gp": 5, "stack": 2}
 pytestmark = pytest.mark.parametrize("family", ["gp", "stack"])
 

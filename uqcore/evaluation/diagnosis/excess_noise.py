@@ -120,9 +120,11 @@ def _common_rows(held_out: Mapping[str, HeldOut]) -> Array:
     if len(results) < 2 or not all(isinstance(result, HeldOut) for result in results):
         raise InputError("This needs a dict of two or more results of out_of_fold, by name.")
     first = results[0]
-    if not all(r.classes == first.classes and np.array_equal(r.y, first.y) for r in results):
+    if not all(
+        r.classes == first.classes and np.array_equal(r.y, first.y, equal_nan=True) for r in results
+    ):
         raise InputError("The results must be about the same rows, in the same order.")
-    done = np.all([result.done for result in results], axis=0)
+    done = np.all([result.done for result in results], axis=0) & ~np.isnan(first.y)
     if not done.any():
         raise InputError("No row is done in all of these partial results. Give them the same seed.")
     return done
