@@ -162,16 +162,21 @@ def _loss_variance(seen: Assessment) -> Array:
     return (seen.mean * (surprise - seen.total[:, None]) ** 2).sum(axis=1)
 
 
+def _possessive(name: str) -> str:
+    return f"{name}'" if str(name).endswith("s") else f"{name}'s"
+
+
 def _sentence(name: str, noise: float, best: str, loss: float, share: float, in_bits: bool) -> str:
-    whose = "its own" if best == name else f"{best}'s"
+    owner = _possessive(name)
+    whose = "its own" if best == name else _possessive(best)
     if in_bits:
         said, bound = f"{noise:.2f} bits", f"{whose} whole log loss is {loss:.2f} bits"
     else:
         said, bound = f"±{number(noise**0.5)}", f"{whose} whole error is ±{number(loss**0.5)}"
     if not share:
-        return f"{name}'s noise shows no clear excess: {said} on held-out rows, where {bound}."
+        return f"{owner} noise shows no clear excess: {said} on held-out rows, where {bound}."
     what = "“noise”" if in_bits else "“noise” variance"
     return (
-        f"At least {share:.0%} of {name}'s {what} is its own doing: it reports {said} on held-out "
+        f"At least {share:.0%} of {owner} {what} is its own doing: it reports {said} on held-out "
         f"rows, yet {bound}."
     )
