@@ -68,7 +68,8 @@ def _named_sets(labels: Sequence[Any], sets: Array, title: str, about: str) -> p
 
 @cached()
 def _credal_sets(analysis: Analysis, fitted: Any) -> Array:
-    return ev.predict_credal(fitted, analysis.data.design(analysis.maps.cells))
+    maps = analysis.maps
+    return ev.predict_credal(maps.adapted(fitted), analysis.data.design(maps.cells))
 
 
 def sets(analysis: Analysis, splits: ev.Splits, conformal: ev.Conformal) -> Board:

@@ -103,7 +103,7 @@ def _add_members(analysis: Analysis, shown: list[Panel]) -> None:
     is_curve = len(maps.plane.axes) == 1
     cells = _FINE_OUTLINE if len(data.classes) < _MANY_CLASSES else _COARSE_OUTLINE
     lines = maps.lines if is_curve else cell_centres(maps.window, cells)
-    fitted = analysis.model.fitted
+    fitted = maps.adapted(analysis.model.fitted)
     members = fitted.predict_members(data.design(maps.plane.rows(*lines)))
     weights = fitted.member_weights(analysis.model.measure)
     members = members[representatives(weights, _OUTLINED_MEMBERS)]

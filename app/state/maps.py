@@ -8,7 +8,7 @@ import pandas as pd
 
 from uqcore import Assessment
 from uqcore.data.encoding import is_category
-from uqcore.maps import Plane, cell_centres, middle, plane_map, round_outward
+from uqcore.maps import Plane, cell_centres, middle, on_plane, plane_map, round_outward
 from uqcore.results import Array
 
 from .cache import cached
@@ -116,6 +116,10 @@ class Maps(Part):
         """The table's row at each cell."""
         return self.plane.rows(*self.lines)
 
+    def adapted(self, fitted: Any) -> Any:
+        """The model as it judges the plane's rows."""
+        return on_plane(fitted, self._data.design, self.plane)
+
     @property
     def values(self) -> Assessment:
         return self.values_of(self._model.fitted)
@@ -148,4 +152,6 @@ class Maps(Part):
     def spot(self, place: Sequence[float]) -> Spot:
         """The members behind the maps at one place."""
         row = self._data.design(self.plane.rows(*np.reshape(place, (-1, 1))))
-        return Spot.of(self._model.fitted, row, self._data.classes, self._model.measure)
+        return Spot.of(
+            self.adapted(self._model.fitted), row, self._data.classes, self._model.measure
+        )

@@ -105,3 +105,22 @@ def test_hot_spot_finds_a_bump():
     np.testing.assert_allclose(
         hot_spot(places, np.exp(-((A - 1) ** 2) - B**2)) / [1, 100], [1, 0], atol=0.15
     )
+
+
+@pytest.mark.parametrize("family", ["gp", "stack"])
+def test_typical_values_that_never_meet_are_not_ignorance_but_the_axes_can_be(family):
+    rng = np.random.default_rng(0)
+    a, b, side = rng.normal(size=(3, 600))
+    table = pd.DataFrame({"a": a, "b": b, "side": side, "area": side**2})
+    features = FeatureSet([Feature("column", (name,)) for name in table], table)
+    model = uq.make_model(family).fit(table, a + rng.normal(size=600) > 0)
+
+    def epistemic(axes, *lines):
+        plane = Plane(table, axes, held=pd.DataFrame())
+        return plane_map(model, features, plane, list(map(np.array, lines))).epistemic
+
+    typical = Plane(table, ["a", "b"], held=pd.DataFrame()).rows([0], [0])
+    assert model.uncertainty(typical).epistemic > 0.5  # a side of 0 with an area of 1
+    assert epistemic(["a", "b"], [-1, 0, 1], [-1, 0, 1]).max() < 0.1
+    impossible, possible = epistemic(["side", "area"], [0, 1], [1]).ravel()
+    assert impossible > 0.5 > 0.1 > possible

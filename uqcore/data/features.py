@@ -96,6 +96,8 @@ class FeatureSet:
         The columns that the features are made of.
     derived : list of Feature
         The squares, products and sines among the features.
+    outputs : list of Feature
+        All features, in the order of the result's columns.
 
     Examples
     --------
@@ -113,6 +115,9 @@ class FeatureSet:
             raise InputError(f"The data has no usable column {min(unknown)!r}.")
         self.inputs = [column for column in rows.columns if column in used]
         self.derived = [feature for feature in features if feature.kind in DERIVED]
+        self.outputs = [
+            feature for feature in features if feature.kind not in DERIVED
+        ] + self.derived
         self._scales = {}
         for column in {column for feature in self.derived for column in feature.columns}:
             if is_category(rows[column]):

@@ -1,6 +1,7 @@
 """A model's uncertainty and decision boundaries on a grid of cells."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -76,6 +77,32 @@ def cell_centres(window: Sequence[float], cells: int) -> list[Array]:
     return [low + (high - low) * steps for low, high in np.reshape(window, (-1, 2))]
 
 
+def on_plane(model: Any, features: FeatureSet, plane: Plane) -> Any:
+    """Adapt a fitted model to the rows of a plane, which stand for the real rows near them.
+
+    A column's typical value may never occur beside another's. That is the plane's doing, so such a
+    combination does not count as unfamiliar. One of the axes and held columns still does.
+
+    Parameters
+    ----------
+    model : estimator
+        From ``make_model``, fitted on the output of ``features``.
+    features : FeatureSet
+        Turns the table's columns into the model's features.
+    plane : Plane
+        The source of the rows.
+
+    Returns
+    -------
+    estimator
+        A shallow copy of the model.
+    """
+    estimated, adapted = set(plane.estimated), copy(model)
+    averaged = [i for i, each in enumerate(features.outputs) if estimated & set(each.columns)]
+    adapted.familiarity_ = model.familiarity_.of_averages(averaged)
+    return adapted
+
+
 def plane_map(
     model: Any, features: FeatureSet, plane: Plane, lines: list[Array], measure: str | None = None
 ) -> Assessment:
@@ -107,7 +134,7 @@ def plane_map(
         xs, ys = lines
         edges = plane.rows(xs, ys[:1]), plane.rows(xs[:1], ys)
         return model.assess_grid(*map(features, edges), measure)
-    u = model.assess(features(plane.rows(*lines)), measure)
+    u = on_plane(model, features, plane).assess(features(plane.rows(*lines)), measure)
     shape = tuple(len(line) for line in reversed(lines))
     return type(u)(*(part.reshape(shape + part.shape[1:]) for part in vars(u).values()))
 

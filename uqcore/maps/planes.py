@@ -108,9 +108,14 @@ class Plane:
             )
 
     @property
+    def estimated(self) -> list[str]:
+        """The columns whose values are estimated from the rows, not set by an axis or held."""
+        return self.following + self._pca_columns
+
+    @property
     def is_flat(self) -> bool:
         """Whether each column varies along one axis at most."""
-        return not self.following and not self._pca_columns
+        return not self.estimated
 
     def _standard(self, rows: pd.DataFrame) -> Array:
         pairs = zip(self._pca_columns, self._scales, strict=True)

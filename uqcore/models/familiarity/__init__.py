@@ -1,6 +1,7 @@
 """How unlike the training rows a row is, as a degree from 0 to 1, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property, reduce
 
 import numpy as np
@@ -48,6 +49,7 @@ class Familiarity:
         self._rows = len(order)
         self._sample = cells[:, : max(_SAMPLE_CELLS // len(cells), ANCHORS)].copy()
         self._anchors = Z[:ANCHORS].copy()
+        self._averaged = frozenset[int]()
 
     @cached_property
     def neighbours(self) -> Neighbours:
@@ -64,6 +66,15 @@ class Familiarity:
         """Fit all checks now, and drop the sample."""
         _ = self.neighbours, self._combinations
         self._sample = self._anchors = np.empty(0)
+
+    def of_averages(self, columns: Iterable[int]) -> "Familiarity":
+        """Return a copy for rows whose cells in these columns are averages over real rows.
+
+        Averages of common values need not go together, so their combinations are not judged.
+        """
+        lenient = copy(self)
+        lenient._averaged = frozenset(columns)
+        return lenient
 
     def degree(self, X: pd.DataFrame | Array, Z: Array) -> Array:
         """Return each row's degree, of shape (rows,), given the rows raw and encoded."""
@@ -84,5 +95,7 @@ class Familiarity:
         return self._signs(list(self.reader.read(X)))
 
     def _signs(self, columns: Columns) -> Iterator[Sign]:
-        for check in (self._categories, self._ranges, self._blanks, *self._combinations):
+        for check in (self._categories, self._ranges, self._blanks):
             yield from check.signs(columns)
+        for joint in self._combinations:
+            yield from (s for s in joint.signs(columns) if self._averaged.isdisjoint(s.columns))
