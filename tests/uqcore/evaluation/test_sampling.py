@@ -16,18 +16,13 @@ CALLS = {
     "simulate_labelling": {"strategies": ["total"], "runs": 2, "budget": 40, "batch": 40},
     "rank_for_labelling": {"unlabelled": DATA.X},
     "feature_effects": {},
-    "diagnose": {},
+    "diagnose": {"rivals": ["parzen"]},
 }
 
 
 def notes(name, model_rows=None, **options):
     model = uq.make_model("linear", max_rows=model_rows)
     return getattr(ev, name)(model, DATA.X, DATA.y, **CALLS[name], **options).notes
-
-
-@pytest.fixture(autouse=True)
-def quick_rival(monkeypatch):
-    monkeypatch.setattr(learning_curves, "_RIVALS", ("parzen",))
 
 
 @pytest.mark.parametrize("name", CALLS)
