@@ -151,6 +151,14 @@ def split(analysis: Analysis) -> str:
     )
 
 
+def task(analysis: Analysis) -> str:
+    """What is predicted, and which rows' targets were not believed."""
+    text, rows = f"Predicting {analysis.data.target}.", analysis.data.table.outliers
+    if len(rows) == 1:
+        return f"{text} Its value in row {rows[0] + 1:,} looks mistyped, and is left out."
+    return text + f" {len(rows):,} of its values look mistyped, and are left out." * bool(rows)
+
+
 def reading_notes(analysis: Analysis) -> list[str]:
     """Everything that was guessed, changed or set aside between the file and the model."""
     aside = [

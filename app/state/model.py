@@ -124,8 +124,9 @@ class Model(Part):
 
     @property
     def stride(self) -> int:
-        """Means are taken over one row in this many."""
-        return -(-len(self._data.X) // _AVERAGED_ROWS)
+        """Means are taken over one row in this many. Painting must not change which ones."""
+        unpainted = int((self._data.X.index >= 0).sum())
+        return max(-(-unpainted // _AVERAGED_ROWS), 1)
 
     @property
     @cached(keep=RIVALS)

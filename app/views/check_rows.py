@@ -30,7 +30,8 @@ _LEAST_LISTED_ROWS = 100
 _UNFAMILIAR = {
     "unfamiliar": st.column_config.TextColumn(
         help="What in this row is unlike the rows that its model was fitted on. Double-click a "
-        "cell to read all of it."
+        "cell to read all of it.",
+        width=270,
     )
 }
 

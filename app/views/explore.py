@@ -29,14 +29,14 @@ def page() -> None:
     ws = workspace()
     analysis, data = ws.analysis, ws.analysis.data
     with st.container(horizontal=True, vertical_alignment="center"):
-        story = (
-            f"Predicting {data.target}." if data.upload else BUILT_IN[ws.scene.data.source].story
-        )
+        story = captions.task(analysis) if data.upload else BUILT_IN[ws.scene.data.source].story
         st.markdown(f"**{literal(data.title)}** &nbsp; {literal(story)}", width="stretch")
         if data.upload:
             notes = counted(len(captions.reading_notes(analysis)), "note")
             label = f"**Uncertain rows, and {notes} on your file**"
-            st.page_link(page_named("check_rows"), label=label)
+            if st.button(label, type="tertiary", icon=":material/table_rows:"):
+                ws.change(check="rows")
+                st.switch_page(page_named("check_rows"))
         else:
             st.page_link(page_named("learn"), label="**New to this? Start the lessons**")
     show_problem(ws)

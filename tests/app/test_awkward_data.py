@@ -80,3 +80,11 @@ def test_only_a_report_with_rows_quotes_the_mistyped_cell(rows, tmp_path):
     html = (tmp_path / "out").read_text(encoding="utf-8")
     assert "1 value far from all others" in html
     assert ("8642097" in html) == bool(rows)
+
+
+def test_painting_does_not_change_which_rows_the_means_are_over():
+    scene = Scene.of("moons", rows=2000, model="linear")
+    painted = Scene.of(
+        "moons", rows=2000, model="linear", painted=(Point("A", (("x1", 0), ("x2", 0))),)
+    )
+    assert Analysis.of(scene).model.stride == Analysis.of(painted).model.stride == 2

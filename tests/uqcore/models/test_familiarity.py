@@ -122,6 +122,24 @@ def test_blanks():
     assert degrees(gappy, X[:50].mask(np.ones((50, 6), bool))).min() == 1
 
 
+def test_a_few_blanks_in_training_do_not_make_blanks_familiar():
+    X = noise(np.random.default_rng(0), 1500, 40)
+    new = X[:50].assign(x0=np.nan)
+    found = [
+        degrees(X.assign(x0=X.x0.mask(X.index < count)), new).mean() for count in (1, 5, 12, 40)
+    ]
+    assert found[0] > found[1] > 0.4 > found[2] > 0.1 > found[3]
+    scattered = X.mask(X.index.to_numpy()[:, None] // 5 == np.arange(40))
+    assert degrees(scattered, new).mean() < 0.1
+
+
+def test_a_rare_category_outside_its_own_range():
+    rng = np.random.default_rng(0)
+    X = noise(rng, 1500, 12).assign(age=rng.exponential(28, 1500).round())
+    X["built"] = np.where((X.age < 16) & (rng.random(1500) < 0.11), "new", "old")
+    assert degrees(X, X[:50].assign(built="new", age=120.0)).min() > 0.5
+
+
 def mixed(rows, seed):
     rng = np.random.default_rng(seed)
     return noise(rng, rows, 2).assign(**twins(rng, rows, 0), **category_and_range(rng, rows, False))

@@ -224,6 +224,7 @@ def test_findings_span_chunks_and_can_be_summed():
     assert texts.index[texts != ""].tolist() == [3, 69_000, 69_999]
     sentence = ev.describe_unfamiliar(found, len(new), model)
     assert sentence.startswith("3 of 70,000 rows are unfamiliar")
+    assert sentence.endswith("Also odd: cells in 'age'.")
     assert "'plant'" in sentence and "west" not in sentence and "412" not in sentence
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...errors import InputError
 from ...models.familiarity.signs import Reason
 from ...results import Assessment, Uncertainty
-from ...wording import counted, quoted
+from ...wording import counted, listed, quoted
 
 _PARTS = ("total", "aleatoric", "epistemic")
 _JOINED_ROWS = 65_536  # at one time, which bounds the copies of their text
@@ -19,7 +19,7 @@ _CAUSES = {
     Reason.ABOVE: "{0} is above its range in training",
     Reason.BELOW: "{0} is below its range in training",
     Reason.UNSEEN: "{0} holds a category never seen in training",
-    Reason.BLANK: "{0} is blank, which it never was in training",
+    Reason.BLANK: "{0} is blank, which it hardly ever was in training",
     Reason.FILLED: "{0} has a value, which it never had in training",
     Reason.MANY_BLANKS: "unusually many cells are blank",
     Reason.COMBINATION: "the values of {0} were never seen together",
@@ -105,7 +105,7 @@ def _texts(found: pd.DataFrame, rows: int) -> Any:
 
 
 def describe_unfamiliar(unfamiliar: pd.DataFrame, rows: int, model: Any) -> str:
-    """Say in one sentence how many rows are unfamiliar, and why. It quotes no cell.
+    """Say how many rows are unfamiliar, and why. It quotes no cell.
 
     Parameters
     ----------
@@ -119,7 +119,7 @@ def describe_unfamiliar(unfamiliar: pd.DataFrame, rows: int, model: Any) -> str:
     Returns
     -------
     str
-        The sentence.
+        A sentence on the most common cause, and one on any other columns with odd cells.
 
     Examples
     --------
@@ -134,8 +134,9 @@ def describe_unfamiliar(unfamiliar: pd.DataFrame, rows: int, model: Any) -> str:
     if not count:
         return "The row is familiar." if rows == 1 else f"None of the {rows:,} rows is unfamiliar."
     causes = unfamiliar.groupby(["column", "reason"], observed=True).size()
-    column, reason = causes.idxmax()
+    cells = causes.drop(Reason.COMBINATION, level="reason", errors="ignore")
     most = int(causes.max())
+    column, reason = (cells if cells.max() == most else causes).idxmax()  # a cell is plainer
     name = column if reason == Reason.COMBINATION else quoted(column)
     why = "because " + _CAUSES[Reason(reason)].format(name, "it is" if most == 1 else "they are")
     if most < count:
@@ -147,7 +148,10 @@ def describe_unfamiliar(unfamiliar: pd.DataFrame, rows: int, model: Any) -> str:
     if model._heeds_familiarity and model.n_members > 1:
         effect = f"this raises {'its' if count == 1 else 'their'} epistemic uncertainty"
     verb = "is" if count == 1 else "are"
-    return f"{count:,} of {counted(rows, 'row')} {verb} unfamiliar, {why}; {effect}."
+    text = f"{count:,} of {counted(rows, 'row')} {verb} unfamiliar, {why}; {effect}."
+    others = cells.sort_values(ascending=False, kind="stable").index.unique("column")
+    others = others.drop([column, ""], errors="ignore")
+    return f"{text} Also odd: cells in {listed(others, 3)}." if len(others) else text
 
 
 def uncertainty_by_group(uncertainty: Uncertainty, groups: Any) -> pd.DataFrame:

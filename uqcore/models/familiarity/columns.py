@@ -21,7 +21,9 @@ _MIN_CONSTANT_ROWS = 20
 _ANY_DIFFERENCE = 1e-20
 # A new category is no surprise if the Good-Turing estimate expects one in every 20 rows, and a
 # full surprise if it expects no more than one in 100: the usual levels of significance.
-_ROWS_PER_NEW_CATEGORY = 20, 100
+# The same holds for blanks of a kind that training has too few of.
+_ROWS_PER_SURPRISE = 20, 100
+_ENOUGH_BLANKS = 30  # in one column, for a model to learn what a blank there means
 
 
 class Ranges:
@@ -58,7 +60,7 @@ class Categories:
             # One category seen once is an oddity. Several are evidence of more to come.
             singletons = np.count_nonzero(np.bincount(codes) == 1) - 1
             wait = len(codes) / singletons if singletons > 0 else np.inf
-            self.surprises[column] = ramp(wait, *_ROWS_PER_NEW_CATEGORY)
+            self.surprises[column] = ramp(wait, *_ROWS_PER_SURPRISE)
 
     def signs(self, columns: Columns) -> Iterator[Sign]:
         for column, surprise in self.surprises.items():
@@ -67,11 +69,15 @@ class Categories:
 
 
 class Blanks:
-    """A blank where there were none, a number where there were only blanks, or many blanks."""
+    """A blank where those were rare, a number where there were only blanks, or many blanks."""
 
     def __init__(self, cells: Array, numeric: list[int], categorical: list[int]) -> None:
         blank = np.isnan(cells)
-        self.complete = blank.sum(axis=1) == 0
+        counts = blank.sum(axis=1)
+        rarity = 1 - ramp(np.log1p(counts), 0, np.log1p(_ENOUGH_BLANKS))
+        # Where rare blanks are scattered over many columns, a row with one is an ordinary row.
+        wait = blank.shape[1] / max(blank[rarity > 0].any(axis=0).sum(), 1)
+        self.surprises = np.where(counts, rarity * ramp(wait, *_ROWS_PER_SURPRISE), 1)
         self.empty = [column for column in numeric if blank[column].all()]
         # Each kind is counted apart too, since a source may fail for all numbers and nothing else.
         groups = [
@@ -84,8 +90,8 @@ class Blanks:
     def signs(self, columns: Columns) -> Iterator[Sign]:
         blanks = {i: blank for i, values in enumerate(columns) if (blank := np.isnan(values)).any()}
         for column, blank in blanks.items():
-            if self.complete[column]:
-                yield Sign(Reason.BLANK, (column,), blank)
+            if surprise := self.surprises[column]:
+                yield Sign(Reason.BLANK, (column,), surprise * blank)
         for column in self.empty:
             yield Sign(Reason.FILLED, (column,), ~np.isnan(columns[column]))
         for group, most in self.most:

@@ -18,7 +18,16 @@ _WIDTH_SHARE = 1 / 3
 _SCREENING_ROWS, _MERGED_BINS = 2_048, 4
 _MAX_COLUMNS = 192  # screening costs their number squared
 _MAX_PAIRS = 64  # those with the largest empty parts, to bound the cost of a row
-_RADII = 1, 2, 3, 4, 6, 9  # of the windows around a bin, in bins; a category has no neighbours
+_RADII = (
+    1,
+    2,
+    3,
+    4,
+    6,
+    9,
+    14,
+    20,
+)  # of the windows around a bin, in bins; a category has no neighbours
 # The degree leaves 0 where an empty window would hold ln(pairs of columns) + this many rows if the
 # columns were independent, which chance rarely leaves empty. It starts later if more than this
 # share of the training rows are alone in such a window, and reaches 1 at this many times as many.
