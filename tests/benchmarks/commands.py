@@ -66,6 +66,6 @@ def score(rounds=3):
         peer = [sys.executable, Path(__file__).with_name("plain_score.py"), train, new]
         runs = [(measured(*ours, outputs[0]), measured(*peer, outputs[1])) for _ in range(rounds)]
         first, second = map(pd.read_csv, outputs)
-        assert list(first) == list(second)
+        assert list(first) == [*second, "unfamiliar"]
         assert (first.prediction == second.prediction).mean() > 0.9
         return np.median(runs, axis=0)
