@@ -17,7 +17,8 @@ from ..ui.progress import meanwhile
 
 _WHY = (
     "No model's held-out loss can be lower than the true noise, except by chance. So what a model "
-    "reports beyond the lowest loss is its own misfit. Shares allow for chance, at 99% confidence."
+    "reports beyond the lowest loss is its own misfit. “At least” allows for chance, at 99% "
+    "confidence; “roughly” does not, and is said only where another model is clearly better."
 )
 
 
@@ -53,7 +54,7 @@ def held_out_table(analysis: Analysis, found: Excesses) -> None:
     )
     figures = np.array([(each.aleatoric, each.loss) for each in found.values()])
     table = pd.DataFrame(readable(figures, task), list(found), names)
-    shares = [f"at least {e.share:.0%}" if e.share else "none shown" for e in found.values()]
+    shares = [e.extent if e.share else "none shown" for e in found.values()]
     table["its own doing" if classes else "its own doing, of the variance"] = shares
     number = st.column_config.NumberColumn(format="%.3f" if classes else "%.4g")
     st.dataframe(table, column_config=dict.fromkeys(names, number))

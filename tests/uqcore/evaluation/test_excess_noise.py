@@ -70,6 +70,21 @@ def test_lucky_rows_do_not_convict_the_truth(rows, chance):
     assert blamed <= 3
 
 
+def test_a_small_excess_over_a_clearly_better_model_is_estimated():
+    kind = np.arange(2000) // 1000
+    truth = np.where(kind, 0.02, 0.1)
+    y = (np.arange(2000) % 1000 < 1000 * truth).astype(int)
+    models = {
+        "blind": predicting(y, chances(np.full(2000, 0.06))),
+        "right": predicting(y, chances(truth)),
+    }
+    blind, right = ev.excess_noise(models).values()
+    exact = 1 - entropy(chances(truth), axis=1).mean() / entropy([0.06, 0.94])
+    assert (blind.is_bound, right.share) == (False, 0)
+    assert blind.share == pytest.approx(exact, abs=0.01)
+    assert blind.sentence.startswith(f"Roughly {blind.share:.0%} of blind's")
+
+
 def test_a_model_s_own_loss_bounds_its_noise_too():
     y = np.arange(500) % 2
     timid, blind = (predicting(y, chances(p)) for p in (0.2 + 0.6 * y, np.full(500, 0.5)))

@@ -5,7 +5,7 @@ squared error than its variance. So any model's held-out loss bounds the mean no
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor
 
 import numpy as np
@@ -46,9 +46,12 @@ class ExcessNoise:
     best_loss : float
         That loss. Up to sampling error, the true noise is no greater.
     share : float
-        The least share of ``aleatoric`` that is the model's own doing, at 99% confidence and
-        rounded down to a whole percent. It is 0 where that is under 5% or under 0.01 bits, which
-        does not show that the figure is right.
+        The share of ``aleatoric`` that is the model's own doing, rounded down to a whole percent.
+        It is 0 where that is under 5% or under 0.01 bits, which does not show that the figure is
+        right.
+    is_bound : bool
+        Whether ``share`` is a lower bound at 99% confidence. Otherwise it is an estimate: the rows
+        are too few for a bound, but enough to show that another model is better.
     rows : int
         The number of rows that all models have assessed.
     sentence : str
@@ -60,8 +63,14 @@ class ExcessNoise:
     best: str
     best_loss: float
     share: float
+    is_bound: bool
     rows: int
     sentence: str
+
+    @property
+    def extent(self) -> str:
+        """The share in words, such as "at least 40%"."""
+        return f"{'at least' if self.is_bound else 'roughly'} {self.share:.0%}"
 
 
 def excess_noise(held_out: Mapping[str, HeldOut]) -> dict[str, ExcessNoise]:
@@ -69,7 +78,8 @@ def excess_noise(held_out: Mapping[str, HeldOut]) -> dict[str, ExcessNoise]:
 
     Any model's held-out log loss, or squared error in regression, is an upper bound on the true
     mean noise. What a model reports beyond the lowest such loss is its own doing. The difference
-    is paired by row, and counted only as far as it exceeds sampling error.
+    is paired by row, and counted as far as it exceeds sampling error. If none is left but another
+    model is clearly better, it is given as an estimate.
 
     Parameters
     ----------
@@ -104,14 +114,19 @@ def excess_noise(held_out: Mapping[str, HeldOut]) -> dict[str, ExcessNoise]:
     loss = {name: losses(assessment, y) for name, assessment in seen.items()}
     best = min(loss, key=lambda name: loss[name].mean())
     best_loss, found = float(loss[best].mean()), {}
+    alpha, in_bits = _ALPHA / len(seen), bool(first.classes)
     for name, assessment in seen.items():
         noise = float(assessment.aleatoric.mean())
-        excess = _least_excess(assessment, loss[best], clusters, _ALPHA / len(seen))
-        matters = excess > max(_LEAST_SHARE * noise, _LEAST_BITS * bool(first.classes))
-        share = floor(100 * excess / noise) / 100 if matters else 0.0
-        sentence = _sentence(name, noise, best, best_loss, share, bool(first.classes))
+        least = max(_LEAST_SHARE * noise, _LEAST_BITS * in_bits)
+        excess = _least_excess(assessment, loss[best], clusters, alpha)
+        is_bound = excess > least or not _is_beaten(
+            loss[name], loss[best], clusters, alpha, in_bits
+        )
+        excess = excess if is_bound else noise - best_loss
+        share = floor(100 * excess / noise) / 100 if excess > least else 0.0
         own_loss = float(loss[name].mean())
-        found[name] = ExcessNoise(noise, own_loss, best, best_loss, share, len(y), sentence)
+        finding = ExcessNoise(noise, own_loss, best, best_loss, share, is_bound, len(y), "")
+        found[name] = replace(finding, sentence=_sentence(name, finding, in_bits))
     return found
 
 
@@ -154,6 +169,19 @@ def _least_excess(seen: Assessment, bound: Array, clusters: Array, alpha: float)
     return float(excess.mean() - stdtrit(count - 1, 1 - alpha) * error)
 
 
+def _is_beaten(own: Array, best: Array, clusters: Array, alpha: float, in_bits: bool) -> bool:
+    """Test whether ``best`` holds lower losses, by their likelihood ratio and by a paired t-test.
+
+    The first is not fooled by rows without a surprise, nor the second by a few huge errors.
+    """
+    count, gain = len(np.unique(clusters)), own - best
+    if count < 2 or gain.mean() <= 0:
+        return False
+    nats = gain.mean() * (np.log(2) if in_bits else 0.5 / own.mean())
+    margin = stdtrit(count - 1, 1 - alpha) * standard_error(gain, clusters)
+    return bool(count * nats > -np.log(alpha) and gain.mean() > margin)
+
+
 def _loss_variance(seen: Assessment) -> Array:
     """Compute the variance of each row's loss, were its target drawn as the model says."""
     if seen.mean.ndim == 1:
@@ -166,17 +194,18 @@ def _possessive(name: str) -> str:
     return f"{name}'" if str(name).endswith("s") else f"{name}'s"
 
 
-def _sentence(name: str, noise: float, best: str, loss: float, share: float, in_bits: bool) -> str:
+def _sentence(name: str, found: ExcessNoise, in_bits: bool) -> str:
+    noise, best, loss = found.aleatoric, found.best, found.best_loss
     owner = _possessive(name)
     whose = "its own" if best == name else _possessive(best)
     if in_bits:
         said, bound = f"{noise:.2f} bits", f"{whose} whole log loss is {loss:.2f} bits"
     else:
         said, bound = f"±{number(noise**0.5)}", f"{whose} whole error is ±{number(loss**0.5)}"
-    if not share:
+    if not found.share:
         return f"{owner} noise shows no clear excess: {said} on held-out rows, where {bound}."
     what = "“noise”" if in_bits else "“noise” variance"
     return (
-        f"At least {share:.0%} of {owner} {what} is its own doing: it reports {said} on held-out "
-        f"rows, yet {bound}."
+        f"{found.extent.capitalize()} of {owner} {what} is its own doing: it reports {said} on "
+        f"held-out rows, yet {bound}."
     )
