@@ -18,7 +18,7 @@ from ..state.sources import Upload
 
 class Scored(NamedTuple):
     table: pd.DataFrame
-    #: One sentence on the rows that are unfamiliar. It quotes no cell.
+    #: How many rows are unfamiliar, and why. It quotes no cell.
     summary: str
 
 

@@ -115,9 +115,8 @@ class FeatureSet:
             raise InputError(f"The data has no usable column {min(unknown)!r}.")
         self.inputs = [column for column in rows.columns if column in used]
         self.derived = [feature for feature in features if feature.kind in DERIVED]
-        self.outputs = [
-            feature for feature in features if feature.kind not in DERIVED
-        ] + self.derived
+        self._plain = [feature for feature in features if feature.kind not in DERIVED]
+        self.outputs = self._plain + self.derived
         self._scales = {}
         for column in {column for feature in self.derived for column in feature.columns}:
             if is_category(rows[column]):
@@ -137,7 +136,7 @@ class FeatureSet:
         DataFrame of shape (rows, features)
             The plain columns in raw units, then the derived ones, which have no unit.
         """
-        plain = [feature.name for feature in self.features if feature.kind not in DERIVED]
+        plain = [feature.name for feature in self._plain]
         X = rows.copy(deep=False) if plain == list(rows.columns) else rows[plain]
         for feature in self.derived:
             standard = [
