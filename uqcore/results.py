@@ -51,6 +51,21 @@ class Assessment(Uncertainty):
 
     mean: Array
 
+    def take(self, points: Array) -> "Assessment":
+        """Select some of the points.
+
+        Parameters
+        ----------
+        points : ndarray
+            Positions, or a mask of shape (points,).
+
+        Returns
+        -------
+        Assessment
+            Of those points, and of the same type as this one.
+        """
+        return type(self)(**{name: values[points] for name, values in vars(self).items()})
+
 
 @dataclass(frozen=True)
 class SplitAssessment(Assessment):

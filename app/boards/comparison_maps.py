@@ -7,6 +7,7 @@ from uqcore import evaluation as ev
 from uqcore.scales import readable, split_averages
 
 from .. import captions
+from ..captions.maps import caption
 from ..state.analysis import Analysis
 from ..state.cache import cached
 from . import panels
@@ -48,7 +49,7 @@ def families(analysis: Analysis) -> Board:
         | {"figure": f"mean {captions.part_of(analysis, means[part], means['epistemic'])}"}
         for part, words in parts.items()
     ]
-    return board(analysis, shown, caption=captions.caption(analysis), compact=True)
+    return board(analysis, shown, caption=caption(analysis), compact=True)
 
 
 @cached()

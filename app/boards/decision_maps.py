@@ -29,16 +29,15 @@ _SET_COLOURS = {
     6: "#9d7bff",
     7: "#7c7f94",
 }
-_FIRST_SPLIT = "The map is that of a model fitted on 70% of the rows, as the figures are."
+_FIRST_SPLIT = "The map is that of a model fitted on 80% of the rows, as the figures are."
 
 
-def rejected(analysis: Analysis, splits: ev.Splits, found: ev.Abstention) -> Board:
-    doubt = getattr(analysis.maps.values_of(splits.model), found.kind)
+def rejected(analysis: Analysis, splits: ev.HeldOut, found: ev.Abstention) -> Board:
     legend = [
         {"name": "the model answers", "color": ""},
         {"name": "handed over", "color": HUES[found.kind]},
     ]
-    over = doubt > found.threshold
+    over = found.hands_over(analysis.maps.values_of(splits.model))
     about = f"{found.kind} uncertainty is too high" if over.any() else "no case is handed over"
     if np.isfinite(found.threshold):
         limit = float(readable(np.array(found.threshold), splits.task))
@@ -72,7 +71,7 @@ def _credal_sets(analysis: Analysis, fitted: Any) -> Array:
     return ev.predict_credal(maps.adapted(fitted), analysis.data.design(maps.cells))
 
 
-def sets(analysis: Analysis, splits: ev.Splits, conformal: ev.Conformal) -> Board:
+def sets(analysis: Analysis, splits: ev.HeldOut, conformal: ev.Conformal) -> Board:
     cells = analysis.maps.values_of(splits.model)
     found, about = conformal.sets(cells), f"hold the truth {conformal.level:.0%} of the time"
     if classes := analysis.data.classes:

@@ -10,6 +10,7 @@ from uqcore.results import KINDS
 from uqcore.scales import readable, representatives, true_aleatoric, typical
 
 from .. import captions
+from ..captions.maps import caption
 from ..plot.style import PLAIN, TITLES
 from ..state.analysis import Analysis
 from ..state.trend import Means
@@ -48,7 +49,7 @@ def main_board(
         if excess and panel["about"] == PLAIN["aleatoric"]:
             panel["about"] = "noise, and this model's own misfit"
     headline = captions.headline(analysis, excess=excess)
-    text: Board = {"headline": headline, "caption": captions.caption(analysis)}
+    text: Board = {"headline": headline, "caption": caption(analysis)}
     text["probe"] = analysis.maps.probe
     return board(analysis, shown, **text | options)
 

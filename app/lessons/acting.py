@@ -2,20 +2,20 @@
 
 from uqcore.evaluation import conformal_sets
 
-from ..state import evaluations
+from ..state import decisions, evaluations
 from ..state.analysis import Analysis
 from ..state.scene import RANGES, Scene
 from .step import Finding, Step
 
 
 def _abstaining(_: Analysis, analysis: Analysis) -> Finding:
-    found = evaluations.abstention(analysis, evaluations.splits(analysis).advance())
+    found = decisions.abstention(analysis, evaluations.held_out(analysis).advance())
     text = f"{found.sentence} The model knows where its mistakes are likely."
     return Finding(text, found.after.mean > found.before.mean + 0.02)
 
 
 def _sets(modest: Analysis, strict: Analysis) -> Finding:
-    splits = evaluations.splits(strict).advance()
+    splits = evaluations.held_out(strict).advance()
     old, new = (
         conformal_sets(splits, analysis.scene.decision.coverage) for analysis in (modest, strict)
     )

@@ -1,6 +1,7 @@
 """Results in, Plotly figures out. Users' text is escaped, so that it stays text."""
 
-from .curves import feature_effects, labelling, loss_by_rows, rejection, uncertainty_by_rows
+from .curves import labelling, rejection
+from .diagnosis import feature_effects, loss_by_rows, uncertainty_by_rows
 from .digit_images import digits
 from .held_out import by_group, calibration, row_scatter
 from .member_spread import members

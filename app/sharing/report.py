@@ -16,8 +16,10 @@ from .. import captions, plot
 from ..boards import decision_maps
 from ..boards.board import Board
 from ..boards.uncertainty_maps import main_board
+from ..captions.decisions import range_of
+from ..captions.maps import whereabouts
 from ..plot.curves import SPREAD
-from ..state import evaluations
+from ..state import decisions, evaluations
 from ..state.analysis import Analysis
 from ..state.cache import cached
 from ..state.jobs import Job
@@ -85,17 +87,17 @@ class _Report:
         self.drawings.insert(0, drawings(main_board(analysis, excess=excess, headline="")))
         headline = captions.headline(analysis, advise=False, excess=excess)
         split = f" {captions.split(analysis.with_families())}" if analysis.model.is_stack else ""
-        return f"{headline} {captions.whereabouts(analysis)}{split}"
+        return f"{headline} {whereabouts(analysis)}{split}"
 
     def abstention(self) -> Progress[str]:
         analysis = self.analysis
-        splits = yield from _finish(evaluations.splits(analysis), "Repeating 70/30 splits")
-        found = evaluations.abstention(analysis, splits)
+        splits = yield from _finish(evaluations.held_out(analysis), "Assessing held-out rows")
+        found = decisions.abstention(analysis, splits)
         curves = {captions.model_name(analysis): ev.rejection_curves(splits)}
         chart = plot.rejection(curves, found.handed_over.mean)
         self.draw(chart, decision_maps.rejected(analysis, splits, found))
         self.caveats += splits.notes
-        return f"{found.sentence} {captions.range_of(analysis, found)}"
+        return f"{found.sentence} {range_of(analysis, found)}"
 
     def investment(self) -> Progress[str]:
         analysis, task, unit = self.analysis, self.analysis.data.task, self.analysis.model.unit

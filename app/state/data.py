@@ -9,6 +9,7 @@ from uqcore import WORLDS
 from uqcore.data.dataset import Dataset
 from uqcore.data.editing import edit
 from uqcore.data.features import Feature, FeatureSet, add_noise, by_information
+from uqcore.data.guessing import IDENTIFIER
 from uqcore.data.reading import Reading, read
 from uqcore.data.roles import giveaways, prepare
 from uqcore.data.worlds import World
@@ -76,6 +77,17 @@ class Data(Part):
     @property
     def columns(self) -> list[str]:
         return list(world.columns if (world := self.world) else self.table.X)
+
+    @property
+    def identifiers(self) -> list[str]:
+        """The source's columns that name a row or its subject, and are no features."""
+        aside = {} if self.world else self.table.set_aside
+        return [name for name, reason in aside.items() if reason == IDENTIFIER]
+
+    @property
+    def splitting(self) -> dict[str, Any]:
+        """The keywords with which every evaluation splits the rows."""
+        return {}
 
     @property
     def features(self) -> tuple[Feature, ...]:

@@ -18,9 +18,7 @@ from .model import RIVALS, STACK
 #: By each family's title. It is empty until all rows are assessed.
 Excesses = dict[str, ev.ExcessNoise]
 
-#: A stack fits three families, so it is evaluated with fewer fits once a table has this many rows:
-#: then one split already tests hundreds, and the labelling has a full budget to divide.
-_ROWS_FOR_FEWER_SPLITS, _FEWER_SPLITS = 1_000, 10
+#: A stack fits three families, so it labels in fewer turns once there is a full budget to divide.
 _ROWS_FOR_LARGER_BATCH, _LARGER_BATCH = 100, 12
 
 _job = cached(keep=RIVALS, shared=True)
@@ -28,7 +26,7 @@ _job = cached(keep=RIVALS, shared=True)
 
 def _on_rows(analysis: Analysis, call: Any, **more: Any) -> Job[Any]:
     data, model = analysis.data, analysis.model
-    more |= {"measure": model.measure, "seed": analysis.scene.data.seed}
+    more |= {"measure": model.measure, "seed": analysis.scene.data.seed} | data.splitting
     return Job(partial(call.stream, model.estimator, data.X, data.rows.y, **more))
 
 
@@ -43,8 +41,8 @@ def held_out(analysis: Analysis) -> Job[ev.HeldOut]:
 
 @_job
 def splits(analysis: Analysis) -> Job[ev.Splits]:
-    fewer = {"repeats": _FEWER_SPLITS} if _is_stack_on(analysis, _ROWS_FOR_FEWER_SPLITS) else {}
-    return _on_rows(analysis, ev.repeated_splits, classes=analysis.data.classes or None, **fewer)
+    """For the talk's experiment, which repeats 70/30 splits."""
+    return _on_rows(analysis, ev.repeated_splits, classes=analysis.data.classes or None)
 
 
 @_job
@@ -133,14 +131,3 @@ def scorecard(analysis: Analysis) -> Job[ev.Scorecard]:
 @_job
 def best_in_family(analysis: Analysis) -> Job[ev.Ideal]:
     return _on_world(analysis, ev.best_in_family)
-
-
-def abstention(analysis: Analysis, found: ev.Splits) -> ev.Abstention:
-    """By the scene's rule. It fits nothing, so a threshold can move freely."""
-    rule = analysis.scene.decision
-    if rule.rule == "share":
-        return ev.abstain(found, rule.by, share=rule.share)
-    if rule.rule == "costs":
-        return ev.abstain(found, rule.by, costs=(rule.error_cost, rule.review_cost))
-    goal = rule.goal if found.classes else (1 - rule.cut) * ev.abstain(found, share=0).before.mean
-    return ev.abstain(found, rule.by, target=goal)

@@ -92,6 +92,7 @@ Features = Annotated[
     tuple[Annotated[Feature, AfterValidator(_feature)], ...], Field(max_length=2_500)
 ]
 Coordinate = Annotated[float, Field(ge=-1e100, le=1e100)]
+ErrorCost = tuple[str, str, Annotated[float, _within("error_cost")]]
 RowNumber = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -115,6 +116,10 @@ class DataSettings(_Settings):
     target: str | None = _of_table(None)
     task: Task | None = _of_table(None)
     keep: tuple[str, ...] = _of_table(())
+    #: The columns that name repeated subjects and that order rows in time. None has them
+    #: recognised, and an empty name says that there is none.
+    group: str | None = _of_table(None)
+    time: str | None = _of_table(None)
     #: None stands for all of the data's own columns.
     features: Features | None = _of_table(None)
     painted: Annotated[tuple[Point, ...], Field(max_length=MAX_PAINTED)] = _of_table(())
@@ -171,6 +176,8 @@ class DecisionSettings(_Settings):
     share: Annotated[float, _within("share")] = 0.2
     goal: Annotated[float, _within("goal")] = 0.95
     error_cost: Annotated[float, _within("error_cost")] = 10.0
+    #: The true class, the predicted class and the cost, for errors that do not cost ``error_cost``.
+    error_costs: Annotated[tuple[ErrorCost, ...], Field(max_length=10_000)] = _of_table(())
     review_cost: Annotated[float, _within("review_cost")] = 2.0
     coverage: Annotated[float, _within("coverage")] = 0.9
     #: In regression, the goal: the share by which the error should fall.

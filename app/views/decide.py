@@ -10,9 +10,10 @@ from uqcore import evaluation as ev
 
 from .. import captions, plot
 from ..boards import decision_maps
+from ..captions.decisions import range_of
 from ..plot.curves import SPREAD
 from ..plot.style import TITLES
-from ..state import evaluations
+from ..state import decisions, evaluations
 from ..state.model import RIVALS
 from ..state.workspace import Workspace
 from ..ui.controls import choice, setting, several, tabs
@@ -20,6 +21,7 @@ from ..ui.drawings import show_board, show_chart
 from ..ui.messages import is_ready, literal, say, show_problem, warn_of_single_member
 from ..ui.progress import busy, is_unfinished, watched
 from ..ui.session import workspace
+from .what_to_improve import what_to_improve
 from .what_to_label import labelling
 
 _QUESTIONS = {
@@ -28,13 +30,7 @@ _QUESTIONS = {
     "label": "What to label next",
     "invest": "More rows or better features?",
 }
-_VERDICTS = {
-    "rows": ("More rows will help", st.info),
-    "features": ("The limit is the features", st.warning),
-    "model": ("The limit is the model", st.warning),
-    "unclear": ("Too early to say", st.info),
-}
-_REPEATING = "Repeating 70/30 splits"
+_ASSESSING = "Assessing held-out rows"
 
 
 def page() -> None:
@@ -54,7 +50,7 @@ def page() -> None:
         case "label":
             labelling(ws)
         case "invest":
-            _invest(ws)
+            what_to_improve(ws)
 
 
 def share(ws: Workspace) -> None:
@@ -105,20 +101,20 @@ def _abstain_controls(ws: Workspace) -> list[str]:
 
 def abstain(ws: Workspace, explain: bool = True, also: Sequence[str] = ()) -> None:
     analysis = ws.analysis
-    splits = watched(evaluations.splits(analysis), _REPEATING)
-    found, curves = evaluations.abstention(analysis, splits), ev.rejection_curves(splits)
+    splits = watched(evaluations.held_out(analysis), _ASSESSING)
+    found, curves = decisions.abstention(analysis, splits), ev.rejection_curves(splits)
     models = {captions.model_name(analysis): curves}
     for other in (analysis.but(model=family) for family in also):
         if not is_unfinished():
             name = captions.model_name(other)
-            repeated = watched(evaluations.splits(other), f"{_REPEATING} for {name}")
+            repeated = watched(evaluations.held_out(other), f"{_ASSESSING} for {name}")
             models[name] = ev.rejection_curves(repeated)
     with st.container(key="abstention"):
         if explain:
             how = (
                 f"Measured over {len(splits.each)} splits, on rows that did not set the threshold."
             )
-            say(found.sentence, captions.range_of(analysis, found), how, *splits.notes)
+            say(found.sentence, range_of(analysis, found), how, *splits.notes)
         chart, place = st.columns([3, 2], gap="medium")
         with chart:
             show_chart(plot.rejection(models, found.handed_over.mean), "rejection")
@@ -130,8 +126,8 @@ def abstain(ws: Workspace, explain: bool = True, also: Sequence[str] = ()) -> No
 
 def sets(ws: Workspace, explain: bool = True) -> None:
     analysis = ws.analysis
-    splits = watched(evaluations.splits(analysis), _REPEATING)
-    conformal = ev.conformal_sets(splits, ws.scene.decision.coverage)
+    splits = watched(evaluations.held_out(analysis), _ASSESSING)
+    conformal = decisions.conformal(analysis, splits)
     with busy("Drawing the sets…"):
         board = decision_maps.sets(analysis, splits, conformal)
     show_board(ws, board, "decision_map")
@@ -150,24 +146,3 @@ def sets(ws: Workspace, explain: bool = True) -> None:
             low, high = result.coverage.low, result.coverage.high
             spread = f"In most splits, coverage is {low:.0%} to {high:.0%}."
             say(result.sentence, spread, promise, *splits.notes)
-
-
-def _invest(ws: Workspace) -> None:
-    analysis = ws.analysis
-    task, unit = analysis.data.task, analysis.model.unit
-    found = watched(evaluations.diagnosis(analysis), "Learning from more and more rows")
-    title, box = _VERDICTS[found.verdict]
-    box(literal(found.sentence), title=title)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show_chart(plot.uncertainty_by_rows(found, task, unit), "uncertainty_by_rows")
-    with right:
-        show_chart(plot.loss_by_rows(found), "loss_by_rows")
-    st.caption(literal(" ".join([SPREAD, *found.notes])))
-    if is_unfinished():
-        return
-    effects = watched(evaluations.effects(analysis), "Removing and adding each feature")
-    say(effects.sentence, "Candidates are the columns that are switched off.", *effects.notes)
-    show_chart(
-        plot.feature_effects(effects, unit if analysis.data.classes else "variance"), "by_features"
-    )

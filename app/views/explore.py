@@ -11,6 +11,7 @@ from uqcore.wording import counted
 from .. import captions
 from ..boards.early_maps import early_board
 from ..boards.uncertainty_maps import main_board
+from ..captions.maps import place
 from ..state.sources import BUILT_IN
 from ..state.workspace import Workspace
 from ..ui.controls import choice, one_of, setting, tabs
@@ -83,7 +84,7 @@ def live_maps(ws: Workspace, key: str, editable: bool, **options: Any) -> None:
 
 def _inspected(ws: Workspace) -> None:
     analysis = ws.analysis
-    if not (place := analysis.maps.probe) or not len(analysis.data.X):
+    if not (probe := analysis.maps.probe) or not len(analysis.data.X):
         st.caption("Click any spot with **Inspect** to see the members behind its numbers.")
         return
 
@@ -93,12 +94,12 @@ def _inspected(ws: Workspace) -> None:
 
     with st.container(border=True, key="inspector"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**At {literal(captions.place(analysis, place))}**", width="stretch")
+            st.markdown(f"**At {literal(place(analysis, probe))}**", width="stretch")
             st.button("Close", type="tertiary", on_click=close)
         if _is_early(ws):
             st.caption("The stack's members appear here once it is fitted.")
         else:
-            inspector(analysis.maps.spot(place))
+            inspector(analysis.maps.spot(probe))
 
 
 def _view(ws: Workspace) -> None:

@@ -50,6 +50,7 @@ from .validation.cross_validation import HeldOut, out_of_fold
 from .validation.frames import describe_unfamiliar, score_frame, uncertainty_by_group
 from .validation.quality import Calibration, Quality, quality
 from .validation.repeated_holdout import Split, Splits, repeated_splits
+from .validation.scheme import Scheme
 
 __all__ = [
     "STRATEGIES",
@@ -73,6 +74,7 @@ __all__ = [
     "Reference",
     "RejectionCurves",
     "Run",
+    "Scheme",
     "Scorecard",
     "SetQuality",
     "Simulation",

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import InputError
-from ...results import KINDS, Array, Task
+from ...results import KINDS, Array, Assessment, Task
 from ...splitters import k_folds, random_state
 from ...wording import number, percent
 from ..metrics import SCORE_NAMES, Spread, format_score, score, spread
+from ..validation.cross_validation import HeldOut
 from ..validation.repeated_holdout import Splits
 
 _FOLDS = 5  # the usual number; each threshold is then chosen on 80% of the predictions
@@ -65,6 +66,21 @@ class Abstention:
     cost_before: Spread | None = None
     cost_after: Spread | None = None
 
+    def hands_over(self, assessment: Assessment) -> Array:
+        """Apply the rule.
+
+        Parameters
+        ----------
+        assessment : Assessment
+            Of rows or of a map, with uncertainties of any shape (...).
+
+        Returns
+        -------
+        ndarray of bool, shape (...)
+            True where a person decides.
+        """
+        return getattr(assessment, self.kind) > self.threshold
+
 
 #: Takes, for each candidate threshold, the share of rows kept and the kept rows' summed squared
 #: and absolute errors, divided by the number of all rows. Returns the index of the threshold to
@@ -73,7 +89,7 @@ _Rule = Callable[[Array, Array, Array], tuple[int, bool]]
 
 
 def abstain(
-    splits: Splits,
+    splits: HeldOut | Splits,
     kind: str = "total",
     *,
     share: float | None = None,
@@ -86,8 +102,8 @@ def abstain(
 
     Parameters
     ----------
-    splits : Splits
-        From ``repeated_splits``. Nothing is refitted.
+    splits : HeldOut or Splits
+        From ``out_of_fold`` or ``repeated_splits``. Nothing is refitted.
     kind : {"total", "aleatoric", "epistemic"}, default "total"
         The uncertainty to set a threshold on.
     share : float, optional

@@ -12,6 +12,7 @@ from ...results import Array, Assessment
 from ...splitters import random_state, shuffle_splits
 from ...wording import number, percent
 from ..metrics import Spread, spread
+from ..validation.cross_validation import HeldOut
 from ..validation.repeated_holdout import Split, Splits
 
 _HALVINGS = 10  # they cost no fit, and steady the measured coverage
@@ -142,7 +143,7 @@ def conformal_threshold(scores: ArrayLike, level: float) -> float:
     return float(ordered[max(ceil(len(ordered) * level - _ROUNDING), 1) - 1])
 
 
-def conformal_sets(splits: Splits, level: float = 0.9) -> Conformal:
+def conformal_sets(splits: HeldOut | Splits, level: float = 0.9) -> Conformal:
     """Calibrate conformal prediction sets, or intervals, and measure their coverage.
 
     ``splits.model`` is calibrated on its own test rows. To measure the method, every split's test
@@ -150,8 +151,8 @@ def conformal_sets(splits: Splits, level: float = 0.9) -> Conformal:
 
     Parameters
     ----------
-    splits : Splits
-        From ``repeated_splits``. Nothing is refitted.
+    splits : HeldOut or Splits
+        From ``out_of_fold`` or ``repeated_splits``. Nothing is refitted.
     level : float, default 0.9
         The coverage to guarantee, between 0 and 1.
 
@@ -203,7 +204,7 @@ def conformal_sets(splits: Splits, level: float = 0.9) -> Conformal:
     )
 
 
-def credal_sets(splits: Splits) -> SetQuality:
+def credal_sets(splits: HeldOut | Splits) -> SetQuality:
     """Measure the coverage and size of the sets of undominated classes.
 
     These sets guarantee no coverage. They grow where members disagree, and stay small where all
@@ -211,8 +212,8 @@ def credal_sets(splits: Splits) -> SetQuality:
 
     Parameters
     ----------
-    splits : Splits
-        From ``repeated_splits`` with a classifier. Nothing is refitted.
+    splits : HeldOut or Splits
+        From ``out_of_fold`` or ``repeated_splits`` with a classifier. Nothing is refitted.
 
     Returns
     -------

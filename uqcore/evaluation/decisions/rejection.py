@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ...errors import InputError
 from ...results import KINDS, Array
 from ..metrics import SCORE_NAMES, Spread, format_score, score, spread
+from ..validation.cross_validation import HeldOut
 from ..validation.repeated_holdout import Splits
 
 _STEPS = 100  # splits differ in size, so their curves are averaged at whole percents
@@ -133,13 +134,13 @@ def error_rejection(residuals: ArrayLike, uncertainty: ArrayLike) -> ErrorReject
     return ErrorRejection(np.arange(len(curve)) / len(curve), curve, float(curve.mean()))
 
 
-def rejection_curves(splits: Splits) -> RejectionCurves:
+def rejection_curves(splits: HeldOut | Splits) -> RejectionCurves:
     """Compute a rejection curve for each kind of uncertainty, for random order and for an oracle.
 
     Parameters
     ----------
-    splits : Splits
-        From ``repeated_splits``. Nothing is refitted.
+    splits : HeldOut or Splits
+        From ``out_of_fold`` or ``repeated_splits``. Nothing is refitted.
 
     Returns
     -------

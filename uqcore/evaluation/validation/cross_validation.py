@@ -10,9 +10,12 @@ import pandas as pd
 from ...input_checks import check_count
 from ...models.familiarity.findings import concatenated
 from ...results import Array, Assessment, Task
+from ..dominance import predict_credal
 from ..metrics import baseline, errors, log_losses
 from ..streaming import Stream, stream, streamed
 from .problem import Problem, make_problem
+from .repeated_holdout import Split
+from .scheme import Scheme
 
 _MIN_ROWS = 4  # so that even two folds each train on two rows
 
@@ -46,6 +49,18 @@ class HeldOut:
         The most rows that one fold's model was fitted on.
     notes : tuple of str
         Sentences on any sampling, duplicate rows and rare classes.
+    measure : str
+        The uncertainty measure, a key of ``uqcore.MEASURES``.
+    seed : int
+        The call's seed, with which ``abstain`` and ``conformal_sets`` split the rows further.
+    each : tuple of Split
+        The ``measured`` rows, fold by fold; in the order of time if the scheme is forward.
+    model : estimator
+        The fitted model of the last of those folds.
+    scheme : Scheme
+        How the rows were split.
+    shuffled : HeldOut or None
+        Where they were split by subject or time: the rosier result of a random split, to compare.
     """
 
     task: Task
@@ -59,12 +74,32 @@ class HeldOut:
     unfamiliar: pd.DataFrame
     rows_fitted: int
     notes: tuple[str, ...]
+    measure: str
+    seed: int
+    each: tuple[Split, ...]
+    model: Any
+    scheme: Scheme
+    shuffled: "HeldOut | None"
+
+    @property
+    def measured(self) -> Array:
+        """Whether each row counts in held-out figures. One whose target looks mistyped does not."""
+        counts = np.zeros(len(self.y), dtype=bool)
+        counts[np.concatenate([split.rows for split in self.each])] = True
+        return counts
 
 
-def _assess_fold(problem: Problem, train: Array, test: Array) -> tuple[Assessment, pd.DataFrame]:
+_Fold = tuple[Assessment, pd.DataFrame, Split, Any]
+
+
+def _assess_fold(problem: Problem, train: Array, test: Array) -> _Fold:
     model, rows = problem.fit(train), problem.X.iloc[test]
     found = model.unfamiliar(rows)
-    return model.assess(rows, problem.measure), found.assign(row=test[found["row"].to_numpy()])
+    assessment, known = model.assess(rows, problem.measure), ~np.isnan(problem.y[test])
+    seen, y = assessment.take(known), problem.y[test[known]]
+    credal = predict_credal(model, rows) if problem.classes else None
+    split = Split(test[known], y, seen, errors(seen, y), credal, problem.clusters[test[known]])
+    return assessment, found.assign(row=test[found["row"].to_numpy()]), split, model
 
 
 @streamed
@@ -139,9 +174,9 @@ def out_of_fold(
         guess = baseline(problem.y[train], len(problem.classes), len(test))
         baselines[:, test] = errors(guess, problem.y[test]), log_losses(guess, problem.y[test])
 
-    def summarise(done: list[tuple[Assessment, pd.DataFrame]]) -> HeldOut:
-        results = [result for result, _ in done]
-        unfamiliar = concatenated([found for _, found in done])
+    def summarise(done: list[_Fold]) -> HeldOut:
+        results, findings, each, models = zip(*done, strict=True)
+        unfamiliar = concatenated(list(findings))
         parts = np.full((3, len(problem)), np.nan)
         mean = np.full((len(problem), *results[0].mean.shape[1:]), np.nan)
         for (_, test), result in zip(splits, results, strict=False):
@@ -159,6 +194,12 @@ def out_of_fold(
             unfamiliar=unfamiliar.sort_values("row", kind="stable", ignore_index=True),
             rows_fitted=size,
             notes=notes,
+            measure=problem.measure,
+            seed=seed,
+            each=each,
+            model=models[-1],
+            scheme=Scheme(),
+            shuffled=None,
         )
 
     return stream(_assess_fold, [(problem, *split) for split in splits], summarise)

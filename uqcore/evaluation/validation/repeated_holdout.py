@@ -11,6 +11,7 @@ from ..dominance import predict_credal
 from ..metrics import errors
 from ..streaming import Stream, stream, streamed
 from .problem import TEST_SHARE, Problem, make_problem
+from .scheme import Scheme
 
 _MIN_ROWS = 10  # a 70/30 split of fewer leaves hardly any test rows
 
@@ -67,6 +68,8 @@ class Splits:
         The call's seed, with which ``abstain`` and ``conformal_sets`` split the test rows further.
     notes : tuple of str
         Sentences on any sampling, duplicate rows and rare classes.
+    scheme : Scheme
+        How the rows were split.
     """
 
     task: Task
@@ -78,6 +81,7 @@ class Splits:
     rows_fitted: int
     seed: int
     notes: tuple[str, ...]
+    scheme: Scheme
 
 
 @streamed
@@ -157,6 +161,7 @@ def repeated_splits(
             rows_fitted=fitted.n_rows_,
             seed=seed,
             notes=notes,
+            scheme=Scheme(),
         )
 
     jobs = [(problem, train, test, i == 0) for i, (train, test) in enumerate(splits)]
