@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import chdtrc
 
 from ..results import Array, Assessment, Task
 from ..wording import number, percent
@@ -15,6 +16,9 @@ SCORE_NAMES = {"classification": "accuracy", "regression": "RMSE"}
 LOSS_NAMES = {"classification": "log loss", "regression": "squared error"}
 _SPREAD_QUANTILES = (0.1, 0.9)  # unlike the full range, these do not widen with more repeats
 _PSEUDO_COUNT = 0.5  # Jeffreys' prior: a class that the training rows lack keeps a finite loss
+#: Beside a class twice its size, a class can be missed every time at an accuracy of two thirds.
+_RARE_RATIO = 0.5
+_UNEVEN_LEVEL = 0.05  # of the test that keeps a small sample of even classes from looking uneven
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +88,23 @@ def baseline(y: Array, classes: int, count: int) -> Assessment:
         len(y) + classes * _PSEUDO_COUNT
     )
     return Assessment(none, none, none, np.broadcast_to(shares, (count, classes)))
+
+
+def rare_classes(counts: ArrayLike) -> Array:
+    """Find the classes so small that accuracy hides their errors, the rarest first.
+
+    They have some rows, but fewer than half as many as the largest class. There are none if a
+    chi-squared test finds that even classes could have given these counts.
+
+    >>> rare_classes([900, 70, 0, 30]).tolist(), rare_classes([55, 45]).tolist()
+    ([3, 1], [])
+    """
+    sizes = np.asarray(counts)
+    seen = sizes[sizes > 0]
+    if len(seen) < 2 or chdtrc(len(seen) - 1, len(seen) * seen.var() / seen.mean()) > _UNEVEN_LEVEL:
+        return np.empty(0, dtype=int)
+    rare = np.flatnonzero((sizes > 0) & (sizes < _RARE_RATIO * sizes.max()))
+    return rare[np.argsort(sizes[rare], kind="stable")]
 
 
 def standard_error(values: Array, clusters: Array) -> float:
