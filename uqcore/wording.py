@@ -1,8 +1,13 @@
 """Counts, lists and numbers as they appear in messages and notes."""
 
-from collections.abc import Iterable, Sequence
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 _MAX_QUOTED = 60  # characters, so that one long cell does not swamp a message
+#: Between these sizes a number is written out. Beyond them its zeros could not be counted.
+_SMALLEST, _LARGEST = 1e-9, 1e15
+_LEAST_AMOUNT = 0.001  # of a bit or a degree; less uncertainty than this matters to nobody
 
 
 def counted(count: int, noun: str) -> str:
@@ -10,14 +15,26 @@ def counted(count: int, noun: str) -> str:
 
     >>> counted(1, "row"), counted(1200, "row")
     ('1 row', '1,200 rows')
+    >>> counted(3, "class"), counted(0, "category")
+    ('3 classes', '0 categories')
     """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith("s") else "s")
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
-def quoted(value: object) -> str:
+def times(count: int) -> str:
+    """Write how often something happened.
+
+    >>> times(1), times(2), times(5)
+    ('once', 'twice', '5 times')
+    """
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def quoted(value: object, most: int = _MAX_QUOTED) -> str:
     """Quote a value, truncating a long one."""
     text = str(value)
-    return repr(text if len(text) <= _MAX_QUOTED else text[: _MAX_QUOTED - 3] + "...")
+    return repr(text if len(text) <= most else text[: most - 3] + "...")
 
 
 def listed(values: Iterable[object], most: int = 5) -> str:
@@ -52,10 +69,88 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if edge >= 0.001 else "under 0.1%" if share < 0.5 else "over 99.9%"
 
 
+def percents(first: float, second: float) -> tuple[str, str]:
+    """Write two shares to be compared: both to a tenth, if they are close or either needs it.
+
+    >>> percents(0.87, 0.5), percents(0.978, 0.968), percents(0.997, 0.5)
+    (('87%', '50%'), ('97.8%', '96.8%'), ('99.7%', '50.0%'))
+    """
+    texts = percent(first), percent(second)
+    if not (0 < abs(first - second) < 0.02 or "." in "".join(texts)):
+        return texts
+    one, other = (
+        text if "." in text else f"{share:.1%}"
+        for text, share in zip(texts, (first, second), strict=True)
+    )
+    return one, other
+
+
+def decimals(value: float, digits: int = 3) -> int:
+    """Count the decimals that show a value to that many significant digits.
+
+    >>> decimals(0.0123), decimals(12.3), decimals(99.99), decimals(12345)
+    (4, 1, 0, 0)
+    """
+    if not value or not math.isfinite(value):
+        return 0
+    return max(0, digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2]))
+
+
 def number(value: float) -> str:
     """Write a number to three significant digits, or in full from 100 on.
 
-    >>> number(0.12345), number(12345.6)
-    ('0.123', '12,346')
+    >>> number(0.12345), number(12345.6), number(4e-7), number(2.5)
+    ('0.123', '12,346', '0.0000004', '2.5')
     """
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
+    if not _SMALLEST <= abs(value) < _LARGEST:
+        return f"{value + 0.0:.3g}"
+    text = f"{value:,.{decimals(value)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def pair(first: float, second: float, digits: int = 3) -> tuple[str, str]:
+    """Write two numbers to the same decimals: ``digits`` of the larger, and one of the smaller.
+
+    >>> pair(10.84, 10.7), pair(0.0104, 0.0096, 2), pair(1274.2, 0.29)
+    (('10.8', '10.7'), ('0.010', '0.010'), ('1,274.2', '0.3'))
+    """
+    small, large = sorted([abs(first), abs(second)])
+    if not _SMALLEST <= large < _LARGEST:
+        return number(first), number(second)
+    # What is a millionth of the other figure is as good as 0 beside it.
+    places = max(decimals(large, digits), decimals(small, 1) if small > large / 1e6 else 0)
+    return f"{first:z,.{places}f}", f"{second:z,.{places}f}"
+
+
+def span(low: float, high: float, write: Callable[[float], str] = percent) -> str:
+    """Write a range, or one figure if its ends read the same.
+
+    >>> span(0.8, 0.9), span(1, 1), span(2.001, 2.002, number)
+    ('80% to 90%', '100%', '2')
+    """
+    return " to ".join(dict.fromkeys([write(low), write(high)]))
+
+
+def amount(value: float, unit: str = "bits") -> str:
+    """Write an uncertainty in a measure's unit, or a standard deviation in one of ``plus_minus``.
+
+    >>> amount(0.62), amount(0.004), amount(4e-7), amount(0), amount(0.38, "degree")
+    ('0.62 bits', '0.004 bits', 'under 0.001 bits', '0 bits', '0.38')
+    >>> amount(5.2, plus_minus("minutes")), amount(5.2, plus_minus())
+    ('±5.2 minutes', '±5.2')
+    """
+    if unit.startswith("±"):
+        return f"±{number(value)}{unit[1:]}"
+    text = f"{value:.3f}" if value < 0.01 else f"{value:.2f}"
+    if value < _LEAST_AMOUNT / 2:
+        text = f"under {_LEAST_AMOUNT}" if value > 0 else "0"
+    return f"{text} bits" if unit == "bits" else text
+
+
+def plus_minus(target: object = "") -> str:
+    """Name the unit of a standard deviation of the target, for an axis or for ``amount``.
+
+    >>> plus_minus("minutes")
+    '± minutes'
+    """
+    return f"± {target}".strip()
