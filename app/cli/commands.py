@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,7 @@ from uqcore import InputError, make_model
 from uqcore.data.reading import ReadOptions, content_of
 from uqcore.data.writing import write_csv
 from uqcore.evaluation import quality
+from uqcore.wording import counted
 
 from .. import captions
 from ..sharing import experiments, scored_rows
@@ -20,6 +22,12 @@ from ..state.analysis import Analysis
 from ..state.scene import PLACES, RANGES, Scene
 from ..state.sources import UPLOAD, Upload
 from .output import output_file, tell, tell_progress
+
+_UNITS = (
+    "The columns total, aleatoric and epistemic are variances. total_sd, aleatoric_sd and "
+    "epistemic_sd are their square roots, in the target's unit."
+)
+_assessing = partial(tell_progress, "Assessing held-out rows")
 
 
 def _analysis(args: argparse.Namespace) -> Analysis:
@@ -52,23 +60,42 @@ def _account(analysis: Analysis) -> None:
 def score(args: argparse.Namespace) -> None:
     with output_file(args.output, args.file, args.predict) as file:
         analysis = _analysis(args)
-        if args.predict:
-            new = scored_rows.read_new(analysis, args.predict)
-            features = scored_rows.features_of(analysis, new)
-            _account(analysis)
-            for note in new.notes:
-                tell(f"{args.predict}: {note}")
-            tell(f"{captions.fitted_on(analysis)} Scoring {len(features):,} new rows.")
-            table, summary = scored_rows.scored_new(analysis, new, features)
-        else:
-            job = evaluations.held_out(analysis)
-            _account(analysis)
-            held_out = job.finish(lambda share: tell_progress("Assessing held-out rows", share))
-            for note in (*held_out.notes, quality(held_out).sentence):
-                tell(note)
-            table, summary = scored_rows.scored_own(analysis, held_out)
+        table, summary = (
+            _score_new(analysis, args.predict) if args.predict else _score_own(analysis)
+        )
         tell(summary)
+        if not analysis.data.classes:
+            tell(_UNITS)
         write_csv(table, file)
+
+
+def _scorer(analysis: Analysis, rules: scored_rows.Rules | None) -> scored_rows.Scorer:
+    for rule in rules or ():
+        tell(rule.sentence)
+    return scored_rows.Scorer(analysis, rules, plain_names=True)
+
+
+def _score_own(analysis: Analysis) -> scored_rows.Scored:
+    job = evaluations.held_out(analysis)
+    _account(analysis)
+    held_out = job.finish(_assessing)
+    for note in (*held_out.notes, quality(held_out).sentence):
+        tell(note)
+    return _scorer(analysis, scored_rows.rules_of(analysis, held_out)).own(held_out)
+
+
+def _score_new(analysis: Analysis, path: str) -> scored_rows.Scored:
+    new = scored_rows.read_new(analysis, path)
+    features = scored_rows.features_of(analysis, new)
+    _account(analysis)
+    for note in new.notes:
+        tell(f"{path}: {note}")
+    rules, why_not = scored_rows.rules_for_new_rows(analysis, _assessing)
+    if why_not:
+        tell(why_not)
+    scorer = _scorer(analysis, rules)
+    tell(f"{captions.fitted_on(analysis)} Scoring {counted(len(features), 'new row')}.")
+    return scorer.new(new, features)
 
 
 def write_report(args: argparse.Namespace) -> None:

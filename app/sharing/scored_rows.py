@@ -1,19 +1,34 @@
 """Rows with their scores, for downloads and for the command line."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pandas as pd
 
+from uqcore import Assessment, InputError
 from uqcore.data.features import unused_name
 from uqcore.data.reading import Reading, ReadOptions, read
 from uqcore.data.roles import conform
 from uqcore.data.writing import with_scores
-from uqcore.evaluation import HeldOut, describe_unfamiliar, rank_for_labelling, score_frame
+from uqcore.evaluation import (
+    Abstention,
+    Conformal,
+    HeldOut,
+    decision_frame,
+    describe_unfamiliar,
+    rank_for_labelling,
+    score_frame,
+)
+from uqcore.evaluation.validation.frames import PARTS
+from uqcore.scales import readable
 
+from ..state import decisions, evaluations
 from ..state.analysis import Analysis
 from ..state.cache import cached
 from ..state.sources import Upload
+
+Rules = tuple[Abstention, Conformal]
 
 
 class Scored(NamedTuple):
@@ -33,41 +48,107 @@ def training_rows(analysis: Analysis) -> pd.DataFrame:
     )
 
 
-def _scores(analysis: Analysis, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The fitted model's scores for the rows, and what it finds unfamiliar in them."""
-    model, X = analysis.model.fitted, analysis.data.design(analysis.data.with_noise(rows))
-    found, unfamiliar = model.assess(X, analysis.model.measure), model.unfamiliar(X)
-    return score_frame(found, analysis.data.classes, rows.index, unfamiliar=unfamiliar), unfamiliar
+def _in_units(scores: pd.DataFrame, analysis: Analysis, plain_names: bool = False) -> pd.DataFrame:
+    """In regression, add standard deviations in the target's unit, and name the variances as such.
+
+    With ``plain_names`` the variances keep the names and places that ``score_frame`` gives them.
+    """
+    if analysis.data.classes:
+        return scores
+    deviations = {f"{part}_sd": readable(scores[part].to_numpy(), "regression") for part in PARTS}
+    if plain_names:
+        return scores.assign(**deviations)
+    variances = {f"{part}_variance": scores[part] for part in PARTS}
+    shown = scores.assign(**{part: deviations[f"{part}_sd"] for part in PARTS}, **variances)
+    return shown.rename(columns={part: f"{part}_sd" for part in PARTS})
+
+
+def rules_of(analysis: Analysis, held_out: HeldOut) -> Rules:
+    return decisions.abstention(analysis, held_out), decisions.conformal(analysis, held_out)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Scores rows. Without ``rules``, they get no decision and no set."""
+
+    analysis: Analysis
+    rules: Rules | None
+    #: Whether variances are called ``total`` and so on, as the command line calls them.
+    plain_names: bool = False
+
+    def _frame(self, found: Assessment, index: pd.Index, unfamiliar: pd.DataFrame) -> pd.DataFrame:
+        classes = self.analysis.data.classes
+        parts = [score_frame(found, classes, index, unfamiliar=unfamiliar)]
+        if self.rules:
+            parts.append(decision_frame(found, classes, *self.rules, index))
+        return _in_units(pd.concat(parts, axis=1), self.analysis, self.plain_names)
+
+    def _by_the_model(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The fitted model's scores for the rows, and what it finds unfamiliar in them."""
+        data, model = self.analysis.data, self.analysis.model
+        X = data.design(data.with_noise(rows))
+        found, unfamiliar = model.fitted.assess(X, model.measure), model.fitted.unfamiliar(X)
+        return self._frame(found, rows.index, unfamiliar), unfamiliar
+
+    def held_out(self, held_out: HeldOut) -> pd.DataFrame:
+        return self._frame(held_out.assessment, self.analysis.data.X.index, held_out.unfamiliar)
+
+    def own(self, held_out: HeldOut) -> Scored:
+        """Every row of the source in its order: out-of-fold, or without a label, by the model."""
+        data, model = self.analysis.data, self.analysis.model.estimator
+        scores, unfamiliar = self.held_out(held_out), held_out.unfamiliar
+        if data.world:
+            summary = describe_unfamiliar(unfamiliar, len(scores), model)
+            return Scored(with_scores(training_rows(self.analysis), scores), summary)
+        table, cells = data.table, data.reading.cells
+        unseen = pd.concat([table.X.drop(index=scores.index, errors="ignore"), table.unlabelled])
+        if len(unseen):
+            more, found = self._by_the_model(unseen)
+            unfamiliar = pd.concat([unfamiliar, found.assign(row=found["row"] + len(scores))])
+            scores = pd.concat([scores, more])
+        # Painted points have no row in the source.
+        unfamiliar = unfamiliar[scores.index[unfamiliar["row"]].isin(cells.index)]
+        summary = describe_unfamiliar(unfamiliar, len(cells), model)
+        return Scored(with_scores(cells, scores.loc[cells.index]), summary)
+
+    def new(self, new: Reading, features: pd.DataFrame) -> Scored:
+        scores, unfamiliar = self._by_the_model(features)
+        summary = describe_unfamiliar(unfamiliar, len(scores), self.analysis.model.estimator)
+        return Scored(with_scores(new.cells, scores), summary)
+
+
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
+    """With each row's number in front, counted from 1. A painted point has none."""
+    numbers = pd.Series(table.index + 1, table.index, "Int64").where(table.index >= 0)
+    joined = with_scores(table, numbers.to_frame("row"))
+    return joined[["row", *joined.columns[:-1]]]
+
+
+def _identified(analysis: Analysis, table: pd.DataFrame) -> pd.DataFrame:
+    """Number the rows, unless a column tells them apart."""
+    names = table.columns.intersection(analysis.data.identifiers)
+    return table if any(table[name].is_unique for name in names) else _numbered(table)
 
 
 def held_out_scores(analysis: Analysis, held_out: HeldOut) -> pd.DataFrame:
-    data = analysis.data
-    return score_frame(
-        held_out.assessment, data.classes, data.X.index, unfamiliar=held_out.unfamiliar
-    )
+    return Scorer(analysis, rules_of(analysis, held_out)).held_out(held_out)
 
 
 def scored(analysis: Analysis, held_out: HeldOut) -> pd.DataFrame:
-    return scored_own(analysis, held_out).table
+    table, _ = Scorer(analysis, rules_of(analysis, held_out)).own(held_out)
+    return _identified(analysis, table)
 
 
-def scored_own(analysis: Analysis, held_out: HeldOut) -> Scored:
-    """Every row of the source in its order: out-of-fold, or where it has no label, by the model."""
-    scores, model = held_out_scores(analysis, held_out), analysis.model.estimator
-    unfamiliar = held_out.unfamiliar
-    if analysis.data.world:
-        summary = describe_unfamiliar(unfamiliar, len(scores), model)
-        return Scored(with_scores(training_rows(analysis), scores), summary)
-    table, cells = analysis.data.table, analysis.data.reading.cells
-    unseen = pd.concat([table.X.drop(index=scores.index, errors="ignore"), table.unlabelled])
-    if len(unseen):
-        more, found = _scores(analysis, unseen)
-        unfamiliar = pd.concat([unfamiliar, found.assign(row=found["row"] + len(scores))])
-        scores = pd.concat([scores, more])
-    # Painted points have no row in the source.
-    unfamiliar = unfamiliar[scores.index[unfamiliar["row"]].isin(cells.index)]
-    summary = describe_unfamiliar(unfamiliar, len(cells), model)
-    return Scored(with_scores(cells, scores.loc[cells.index]), summary)
+def rules_for_new_rows(
+    analysis: Analysis, tell: Callable[[float], object] = lambda _: None
+) -> tuple[Rules | None, str]:
+    """The rules, from the held-out pass; or none, and the reason."""
+    try:
+        held_out = evaluations.held_out(analysis).finish(tell)
+    except InputError as error:
+        missing = "decision and set" if analysis.data.classes else "decision, lower and upper"
+        return None, f"The columns {missing} are left out, as they need held-out rows. {error}"
+    return rules_of(analysis, held_out), ""
 
 
 def read_new(analysis: Analysis, source: str | bytes) -> Reading:
@@ -83,12 +164,6 @@ def features_of(analysis: Analysis, new: Reading) -> pd.DataFrame:
     )
 
 
-def scored_new(analysis: Analysis, new: Reading, features: pd.DataFrame) -> Scored:
-    scores, unfamiliar = _scores(analysis, features)
-    summary = describe_unfamiliar(unfamiliar, len(scores), analysis.model.estimator)
-    return Scored(with_scores(new.cells, scores), summary)
-
-
 @cached(keep=1)
 def _reading_of(analysis: Analysis, upload: Upload) -> Reading:
     return read_new(analysis, upload.content)
@@ -98,7 +173,10 @@ def _reading_of(analysis: Analysis, upload: Upload) -> Reading:
 def scored_upload(analysis: Analysis, upload: Upload) -> tuple[Scored, tuple[str, ...]]:
     """A second file's rows with their scores, and the notes on how it was read."""
     new = _reading_of(analysis, upload)
-    return scored_new(analysis, new, features_of(analysis, new)), new.notes
+    features = features_of(analysis, new)
+    rules, why_not = rules_for_new_rows(analysis)
+    table, summary = Scorer(analysis, rules).new(new, features)
+    return Scored(_identified(analysis, table), summary), (*new.notes, *filter(None, [why_not]))
 
 
 @cached()
@@ -118,5 +196,4 @@ def to_label(analysis: Analysis) -> tuple[pd.DataFrame, tuple[str, ...]]:
     unfamiliar = analysis.model.fitted.unfamiliar(pool.loc[found.index])
     scores = score_frame(found.assessment, analysis.data.classes, unfamiliar=unfamiliar)
     cells = analysis.data.reading.cells.loc[found.index]
-    listed = with_scores(cells, scores.assign(row=found.index + 1))
-    return listed[["row", *listed.columns[:-1]]], found.notes
+    return _numbered(with_scores(cells, _in_units(scores, analysis))), found.notes

@@ -39,6 +39,8 @@ def test_score_gives_one_row_for_each_input_row(run):
         "p(left)",
         "p(stayed)",
         "unfamiliar",
+        "decision",
+        "set",
     ]
     pd.testing.assert_frame_equal(scored[list(given)], given)
     np.testing.assert_allclose(scored.total, scored.aleatoric + scored.epistemic, atol=1e-5)

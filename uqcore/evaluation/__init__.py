@@ -20,6 +20,7 @@ from .decisions.active_learning import (
     simulate_labelling,
     strategies_for,
 )
+from .decisions.columns import decision_frame
 from .decisions.prediction_sets import (
     Conformal,
     SetQuality,
@@ -88,6 +89,7 @@ __all__ = [
     "conformal_sets",
     "conformal_threshold",
     "credal_sets",
+    "decision_frame",
     "describe_unfamiliar",
     "diagnose",
     "error_rejection",

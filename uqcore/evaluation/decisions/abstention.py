@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import InputError
+from ...measures import MEASURES
 from ...results import KINDS, Array, Assessment, Task
 from ...splitters import k_folds, random_state
 from ...wording import number, percent
@@ -49,6 +50,8 @@ class Abstention:
         False if no threshold gives the share or the target that was asked for.
     sentence : str
         The finding in words.
+    condition : str
+        When a case is handed over, as a phrase to follow "where".
     cost_before : Spread or None
         The mean cost of a case without reviews, in the unit of ``costs``. None without ``costs``.
     cost_after : Spread or None
@@ -63,6 +66,7 @@ class Abstention:
     after: Spread
     reachable: bool
     sentence: str
+    condition: str
     cost_before: Spread | None = None
     cost_after: Spread | None = None
 
@@ -80,6 +84,24 @@ class Abstention:
             True where a person decides.
         """
         return getattr(assessment, self.kind) > self.threshold
+
+    def decide(self, assessment: Assessment) -> Array:
+        """Choose an answer for each case, or hand it over.
+
+        Parameters
+        ----------
+        assessment : Assessment
+            Of rows or of a map, with uncertainties of any shape (...).
+
+        Returns
+        -------
+        ndarray of shape (...)
+            The index of the class to answer, or -1 where a person decides. In regression the
+            predicted value, or NaN.
+        """
+        if assessment.mean.ndim == assessment.total.ndim:
+            return np.where(self.hands_over(assessment), np.nan, assessment.mean)
+        return np.where(self.hands_over(assessment), -1, assessment.mean.argmax(axis=-1))
 
 
 #: Takes, for each candidate threshold, the share of rows kept and the kept rows' summed squared
@@ -166,9 +188,18 @@ def abstain(
         sentence = (
             f"No threshold gives that share: cases tie in uncertainty, or are few. {sentence}"
         )
+    words = sentence, _condition(kind, threshold, splits.measure)
     return Abstention(
-        kind, threshold, handed, SCORE_NAMES[task], before, after, reachable, sentence, *paid
+        kind, threshold, handed, SCORE_NAMES[task], before, after, reachable, *words, *paid
     )
+
+
+def _condition(kind: str, threshold: float, measure: str) -> str:
+    if not np.isfinite(threshold):
+        return f"{kind} uncertainty {'is too high' if threshold > 0 else 'has any value'}"
+    unit = MEASURES[measure].unit
+    amount = f"±{number(np.sqrt(threshold))}" if unit == "variance" else f"{threshold:.2g}"
+    return f"{kind} uncertainty is above {amount}{' bits' * (unit == 'bits')}"
 
 
 def _rule(

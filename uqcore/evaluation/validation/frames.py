@@ -13,7 +13,7 @@ from ...models.familiarity.signs import Reason
 from ...results import Assessment, Uncertainty
 from ...wording import counted, listed, quoted
 
-_PARTS = ("total", "aleatoric", "epistemic")
+PARTS = ("total", "aleatoric", "epistemic")
 _JOINED_ROWS = 65_536  # at one time, which bounds the copies of their text
 _CAUSES = {
     Reason.ABOVE: "{0} is above its range in training",
@@ -67,7 +67,7 @@ def score_frame(
     mean, names = assessment.mean, list(classes)
     if mean.shape[1:] != ((len(names),) if names else ()):
         raise InputError(f"{len(names)} classes do not fit predictions of shape {mean.shape}.")
-    frame = pd.DataFrame({part: getattr(assessment, part) for part in _PARTS})
+    frame = pd.DataFrame({part: getattr(assessment, part) for part in PARTS})
     if names:
         best = pd.Series(names).take(mean.argmax(axis=1)).reset_index(drop=True)
         frame.insert(0, "prediction", best.where(~np.isnan(assessment.total)))
@@ -172,7 +172,7 @@ def uncertainty_by_group(uncertainty: Uncertainty, groups: Any) -> pd.DataFrame:
     """
     if len(groups) != len(uncertainty.total):
         raise InputError(f"There are {len(groups):,} groups for {len(uncertainty.total):,} rows.")
-    frame = pd.DataFrame({part: getattr(uncertainty, part) for part in _PARTS})
+    frame = pd.DataFrame({part: getattr(uncertainty, part) for part in PARTS})
     grouped = frame.groupby(pd.Series(groups).reset_index(drop=True), dropna=False, sort=False)
     table = grouped.mean()
     table.insert(0, "rows", grouped["total"].count())
