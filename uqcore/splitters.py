@@ -69,3 +69,52 @@ def _to_rows(clusters: Array, tests: Iterable[Array]) -> list[TrainTest]:
         in_test = in_test[clusters]
         splits.append((np.flatnonzero(~in_test), np.flatnonzero(in_test)))
     return splits
+
+
+def forward_splits(times: Array, count: int) -> list[TrainTest]:
+    """Test up to ``count`` consecutive periods, each after training on all that came before it.
+
+    These are ``TimeSeriesSplit``'s folds, with each cut moved so that it parts no equal times.
+    """
+    dated = np.sort(times[np.isfinite(times)])
+    size = max(len(dated) // (count + 1), 1)
+    cuts = _cuts(dated, len(dated) - size * np.arange(count, 0, -1))
+    ends = np.append(cuts[1:], np.inf)
+    return [_window(times, start, end) for start, end in zip(cuts, ends, strict=True)]
+
+
+def rolling_splits(times: Array, repeats: int, test_share: float) -> list[TrainTest]:
+    """Test that share of the rows after each of up to ``repeats`` origins, the latest first.
+
+    The earliest origin has half as many training rows as the latest.
+    """
+    dated = np.sort(times[np.isfinite(times)])
+    size = int(np.clip(round(test_share * len(dated)), 1, len(dated) - 1))
+    origins = np.linspace(1, 0.5, repeats) * (len(dated) - size)
+    splits = []
+    for start in _cuts(dated, origins.astype(int))[::-1]:
+        last = dated[min(np.searchsorted(dated, start) + size, len(dated)) - 1]
+        splits.append(_window(times, start, np.nextafter(last, np.inf)))
+    return splits
+
+
+def _cuts(dated: Array, positions: Array) -> Array:
+    """Return the distinct times at those of the sorted rows, with some row before each."""
+    return np.unique(dated[np.maximum(positions, np.searchsorted(dated, dated[0], "right"))])
+
+
+def _window(times: Array, start: float, end: float) -> TrainTest:
+    return np.flatnonzero(times < start), np.flatnonzero((times >= start) & (times < end))
+
+
+def of_new_subjects(
+    splits: list[TrainTest], clusters: Array, state: RandomState
+) -> list[TrainTest]:
+    """Test each split's clusters in two halves, each without its own rows among the training rows.
+
+    A half that this leaves nothing to train on is dropped.
+    """
+    half = state.permutation(clusters.max() + 1)[clusters] % 2
+    parts = [(train, test[half[test] == side]) for train, test in splits for side in (0, 1)]
+    parts = [(train[~np.isin(clusters[train], clusters[test])], test) for train, test in parts]
+    return [(train, test) for train, test in parts if len(train) and len(test)]

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from ..blocks import by_blocks, single_threaded_blas
 from ..data.encoding import Encoder
+from ..data.structure import AUTO
 from ..errors import InputError, SamplingWarning
 from ..input_checks import as_input_error, check_count, check_limit
 from ..measures import MEASURES, find_measure
@@ -94,6 +95,8 @@ class Ensemble(Inputs):
         classes: Sequence[Any] | None = None,
         reference: Any = None,
         reference_y: Any = None,
+        groups: Any = AUTO,
+        time: Any = AUTO,
     ) -> Self:
         """Fit the members to rows in raw units.
 
@@ -109,6 +112,10 @@ class Ensemble(Inputs):
             Rows that set the features' scales and categories in place of ``X``.
         reference_y : array-like of shape (any rows,), optional
             In regression, targets that show how much ``y`` can vary, where it is too short to.
+        groups, time : "auto", None, str or array-like of shape (rows,), default "auto"
+            Each row's subject and time: a column's name, the values, or None for none. The stack
+            and boosting recognise them by default, and then calibrate themselves on subjects or
+            periods that they held out whole.
 
         Returns
         -------

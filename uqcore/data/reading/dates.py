@@ -70,6 +70,19 @@ def parse_dates(cells: pa.ChunkedArray) -> Dates:
     return Dates(day, month, order, ambiguous, zoned)
 
 
+def text_as_dates(column: pd.Series) -> pd.Series | None:
+    """Read a column that did not come through the reader. None unless all its cells are dates."""
+    codes, values = pd.factorize(column)
+    text = pa.chunked_array([[str(value) for value in values]], pa.large_string())
+    if not len(values) or not may_be_dates(text[:1]).all():
+        return None
+    found = parse_dates(text)
+    dates = found.values(bool(found.order))
+    if np.isnat(dates).any():
+        return None
+    return pd.Series(np.append(dates, np.datetime64("NaT"))[codes], column.index, name=column.name)
+
+
 def _is_monthly(dates: Array) -> bool:
     """The first of more than twelve months, rather than twelve days of each January."""
     days = np.unique(dates[~np.isnat(dates)].astype("datetime64[D]"))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
+from ...data.structure import AUTO
 from ...errors import InputError
 from ...input_checks import check_count, check_limit
 from ...results import Array
@@ -129,6 +130,9 @@ def simulate_labelling(
     batch: int | None = None,
     runs: int = 10,
     max_rows: int = 2_000,
+    groups: Any = AUTO,
+    time: Any = AUTO,
+    cv: Any = None,
     classes: Sequence[Any] | None = None,
     measure: str | None = None,
     seed: int = 0,
@@ -160,6 +164,10 @@ def simulate_labelling(
         The number of random splits. A comparison needs at least three.
     max_rows : int, default 2000
         Of a larger table, a random sample of this many rows is used.
+    groups, time : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each row's subject and time, as in ``out_of_fold``.
+    cv : splitter, int or iterable of (train, test), optional
+        Splits to use in place of the random ones, as in ``out_of_fold``.
     classes : sequence, optional
         All classes that exist, where ``y`` may lack some.
     measure : str, optional
@@ -185,7 +193,18 @@ def simulate_labelling(
     ([10, 15, 20], (3,))
     """
     problem = make_problem(
-        model, X, y, measure, classes, seed, min_rows=_MIN_ROWS, max_rows=max_rows, every_row=False
+        model,
+        X,
+        y,
+        measure,
+        classes,
+        seed,
+        min_rows=_MIN_ROWS,
+        max_rows=max_rows,
+        every_row=False,
+        groups=groups,
+        time=time,
+        cv=cv,
     )
     offered = strategies_for(problem.model, len(problem.classes))
     names = list(dict.fromkeys(offered if strategies is None else strategies))

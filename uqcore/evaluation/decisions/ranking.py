@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.duplicates import row_ids
+from ...data.structure import AUTO
 from ...errors import InputError
 from ...input_checks import check_count
 from ...results import KINDS, Array, Assessment
@@ -61,6 +62,8 @@ def rank_for_labelling(
     *,
     kind: str = "epistemic",
     max_rows: int = 100_000,
+    groups: Any = AUTO,
+    time: Any = AUTO,
     classes: Sequence[Any] | None = None,
     measure: str | None = None,
     seed: int = 0,
@@ -86,6 +89,8 @@ def rank_for_labelling(
         The uncertainty to rank by.
     max_rows : int, default 100000
         Of a larger pool, a random sample of this many rows is ranked.
+    groups, time : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each labelled row's subject and time, as in a model's ``fit``.
     classes : sequence, optional
         All classes that exist, where ``y`` may lack some.
     measure : str, optional
@@ -114,7 +119,9 @@ def rank_for_labelling(
         raise InputError(f"The kind of uncertainty is one of {', '.join(KINDS)}, not {kind!r}.")
     if not len(unlabelled):
         raise InputError("There are no unlabelled rows. Leave the target blank in some.")
-    problem = make_problem(model, X, y, measure, classes, seed, min_rows=1, every_row=False)
+    problem = make_problem(
+        model, X, y, measure, classes, seed, min_rows=1, every_row=False, groups=groups, time=time
+    )
     pool = as_frame(unlabelled)
     order = np.random.default_rng(seed).permutation(len(pool))[:max_rows]
     notes = []

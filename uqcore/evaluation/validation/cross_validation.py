@@ -1,20 +1,25 @@
 """Cross-validation: each row assessed by a model that was not fitted on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...data.structure import AUTO
+from ...errors import InputError
 from ...input_checks import check_count
+from ...models.examining import examine
 from ...models.familiarity.findings import concatenated
 from ...results import Array, Assessment, Task
-from ..dominance import predict_credal
+from ...splitters import TrainTest
+from ...wording import counted
+from ..dominance import undominated
 from ..metrics import baseline, errors, log_losses
 from ..streaming import Stream, stream, streamed
 from .problem import Problem, make_problem
-from .repeated_holdout import Split
+from .repeated_holdout import Split, split_of
 from .scheme import Scheme
 
 _MIN_ROWS = 4  # so that even two folds each train on two rows
@@ -34,7 +39,8 @@ class HeldOut:
         Uncertainties of shape (rows,) in the measure's unit, and ``mean`` of shape
         (rows, classes), or (rows,) in regression. NaN for the rows that are not ``done``.
     done : ndarray of bool, shape (rows,)
-        Whether the row's fold has been assessed. All true, except in a partial result.
+        Whether the row's fold has been assessed. All true, except in a partial result and for
+        rows that a ``cv`` never tests.
     y : ndarray of shape (rows,)
         Each row's index into ``classes``, or its target value.
     baseline_errors : ndarray of shape (rows,)
@@ -42,7 +48,7 @@ class HeldOut:
     baseline_log_losses : ndarray of shape (rows,)
         That prediction's log loss, in bits.
     clusters : ndarray of int, shape (rows,)
-        Rows that were held out together, because they are duplicates, share a number.
+        The rows of one subject share a number, and so do duplicates.
     unfamiliar : DataFrame of shape (findings, 6)
         What each row's model found unfamiliar in it, as from a model's ``unfamiliar``.
     rows_fitted : int
@@ -61,6 +67,7 @@ class HeldOut:
         How the rows were split.
     shuffled : HeldOut or None
         Where they were split by subject or time: the rosier result of a random split, to compare.
+        It covers one fold of the rows, and is None in a partial result.
     """
 
     task: Task
@@ -83,23 +90,97 @@ class HeldOut:
 
     @property
     def measured(self) -> Array:
-        """Whether each row counts in held-out figures. One whose target looks mistyped does not."""
+        """Whether each row counts in figures: all but mistyped targets and the earliest period."""
         counts = np.zeros(len(self.y), dtype=bool)
         counts[np.concatenate([split.rows for split in self.each])] = True
         return counts
 
 
-_Fold = tuple[Assessment, pd.DataFrame, Split, Any]
+@dataclass
+class _Fold:
+    test: Array
+    assessment: Assessment
+    baselines: Array
+    unfamiliar: pd.DataFrame
+    #: None, as is the model, for a fold that is only scored.
+    split: Split | None
+    model: Any
+    rows_fitted: int
 
 
-def _assess_fold(problem: Problem, train: Array, test: Array) -> _Fold:
-    model, rows = problem.fit(train), problem.X.iloc[test]
-    found = model.unfamiliar(rows)
-    assessment, known = model.assess(rows, problem.measure), ~np.isnan(problem.y[test])
-    seen, y = assessment.take(known), problem.y[test[known]]
-    credal = predict_credal(model, rows) if problem.classes else None
-    split = Split(test[known], y, seen, errors(seen, y), credal, problem.clusters[test[known]])
-    return assessment, found.assign(row=test[found["row"].to_numpy()]), split, model
+def _assess_fold(problem: Problem, train: Array, test: Array, is_measured: bool) -> _Fold:
+    model, rows, y = problem.fit(train), problem.X.iloc[test], problem.y[test]
+    assessment, credal, odd = examine(model, rows, problem.measure, undominated)
+    odd = np.union1d(odd, 0)  # a model takes no empty table
+    found = model.unfamiliar(rows.iloc[odd])
+    guess = baseline(problem.y[train], len(problem.classes), len(test))
+    return _Fold(
+        test=test,
+        assessment=assessment,
+        baselines=np.array([errors(guess, y), log_losses(guess, y)]),
+        unfamiliar=found.assign(row=test[odd[found["row"].to_numpy()]]),
+        split=split_of(problem, test, assessment, credal) if is_measured else None,
+        model=model if is_measured else None,
+        rows_fitted=model.n_rows_,
+    )
+
+
+def _collect(problem: Problem, folds: list[_Fold]) -> HeldOut:
+    """Put the folds' results in the order of the rows, and let go of all models but the last."""
+    measured = [fold for fold in folds if fold.split]
+    for fold in measured[:-1]:
+        fold.model = None
+    parts = np.full((5, len(problem)), np.nan)
+    mean = np.full((len(problem), *folds[0].assessment.mean.shape[1:]), np.nan)
+    for fold in folds:
+        found = fold.assessment
+        parts[:, fold.test] = found.total, found.aleatoric, found.epistemic, *fold.baselines
+        mean[fold.test] = found.mean
+    unfamiliar = concatenated([fold.unfamiliar for fold in folds])
+    return HeldOut(
+        task=problem.task,
+        classes=problem.classes,
+        assessment=Assessment(parts[0], parts[1], parts[2], mean),
+        done=~np.isnan(parts[0]),
+        y=problem.y,
+        baseline_errors=parts[3],
+        baseline_log_losses=parts[4],
+        clusters=problem.clusters,
+        unfamiliar=unfamiliar.sort_values("row", kind="stable", ignore_index=True),
+        rows_fitted=max(fold.rows_fitted for fold in folds),
+        notes=problem.notes,
+        measure=problem.measure,
+        seed=problem.seed,
+        each=tuple(fold.split for fold in folds if fold.split),
+        model=measured[-1].model,
+        scheme=problem.scheme,
+        shuffled=None,
+    )
+
+
+def _plan(problem: Problem, folds: int) -> tuple[list[TrainTest], list[str]]:
+    """Return splits that test no row twice, and notes on the rows that they leave untested."""
+    is_own, notes = isinstance(problem.cv, list), []
+    if not is_own:  # the earliest period is one of the folds, though no split tests it
+        folds = (problem.cv if isinstance(problem.cv, int) else folds) - problem.scheme.is_forward
+        problem = replace(problem, cv=None)
+    splits, untested = [], np.ones(len(problem), dtype=bool)
+    for train, test in (given := problem.folds(folds)):
+        if len(test := test[untested[test]]):
+            splits.append((train, test))
+            untested[test] = False
+    if sum(len(test) for _, test in given) > (~untested).sum():
+        notes.append("A row that cv tests several times was assessed by the first such split.")
+    if rest := int(untested.sum()):
+        notes.append(
+            f"cv never tests {counted(rest, 'row')}, which have no score."
+            if is_own
+            else f"The earliest {counted(rest, 'row')} had no past to learn from. They were scored "
+            "by a model of the later rows, and count in no figure."
+        )
+    if rest and not is_own:
+        splits.append((np.flatnonzero(~untested), np.flatnonzero(untested)))
+    return splits, notes
 
 
 @streamed
@@ -110,13 +191,18 @@ def out_of_fold(
     *,
     folds: int = 5,
     max_rows: int = 10_000,
+    groups: Any = AUTO,
+    time: Any = AUTO,
+    cv: Any = None,
     classes: Sequence[Any] | None = None,
     measure: str | None = None,
     seed: int = 0,
 ) -> Stream[HeldOut]:
     """Assess every row by cross-validation.
 
-    Folds are shuffled, and stratified in classification. Duplicate rows share a fold.
+    Folds are shuffled, and stratified in classification. Duplicates and the rows of one subject
+    share a fold. Rows in time are cut into periods, each assessed by a model of the earlier ones.
+    The first period is assessed by a model of the later ones, and is not ``measured``.
     ``out_of_fold.stream`` takes the same arguments and yields a result after each fold.
 
     Parameters
@@ -132,6 +218,15 @@ def out_of_fold(
     max_rows : int, default 10000
         Each fold's model is fitted on a sample of at most this many rows, or of the model's own
         ``max_rows`` if that is less. All rows are assessed.
+    groups : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each row's subject, whose rows are held out together: a column's name, or the values.
+        "auto" recognises such a column, unless ``time`` names one, and None refuses any.
+    time : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each row's date or time, given likewise. Models are then tested on later rows.
+    cv : splitter, int or iterable of (train, test), optional
+        Any scikit-learn splitter, which is given ``groups``, or the splits themselves. Nothing is
+        then recognised, except groups for a splitter that needs them. A row is assessed by the
+        first split that tests it. A number stands for ``folds``.
     classes : sequence, optional
         All classes that exist, where ``y`` may lack some.
     measure : str, optional
@@ -161,45 +256,44 @@ def out_of_fold(
     """
     check_count("folds", folds, 2)
     check_count("max_rows", max_rows, 2)
-    problem = make_problem(model, X, y, measure, classes, seed, min_rows=max(folds, _MIN_ROWS))
-    splits, notes = problem.folds(folds), problem.notes
+    problem = make_problem(
+        model,
+        X,
+        y,
+        measure,
+        classes,
+        seed,
+        min_rows=max(folds, _MIN_ROWS),
+        groups=groups,
+        time=time,
+        cv=cv,
+    )
+    splits, notes = _plan(problem, folds)
     largest = max(len(train) for train, _ in splits)
-    size = min(problem.fit_size(largest), max_rows)
+    size, rng = min(problem.fit_size(largest), max_rows), np.random.default_rng(seed)
     if size < largest:
-        rng = np.random.default_rng(seed)
-        splits = [(problem.stratified_sample(train, size, rng), test) for train, test in splits]
-        notes += (f"Each row was assessed by a model fitted on a sample of {size:,} other rows.",)
-    baselines = np.empty((2, len(problem)))
-    for train, test in splits:
-        guess = baseline(problem.y[train], len(problem.classes), len(test))
-        baselines[:, test] = errors(guess, problem.y[test]), log_losses(guess, problem.y[test])
+        notes.append(f"Each row was assessed by a model fitted on a sample of {size:,} other rows.")
+    problem = replace(problem, notes=(*problem.notes, *notes))
+
+    def job(of: Problem, train: Array, test: Array, counts: bool) -> tuple[Any, ...]:
+        train = of.stratified_sample(train, size, rng) if size < largest else train
+        return of, train, test, counts and not np.isnan(of.y[test]).all()
+
+    backward = (
+        splits[-1] if problem.scheme.is_forward and not isinstance(problem.cv, list) else None
+    )
+    jobs = [job(problem, *split, split is not backward) for split in splits]
+    jobs.sort(key=lambda job: not job[-1])  # so that every partial result has something measured
+    if not jobs[0][-1]:
+        raise InputError("No held-out row has a usable target.")
+    if problem.scheme != Scheme():
+        shuffled = problem.shuffled()
+        if shuffled.clusters.any():
+            jobs.append(job(shuffled, *shuffled.folds(folds)[0], True))
 
     def summarise(done: list[_Fold]) -> HeldOut:
-        results, findings, each, models = zip(*done, strict=True)
-        unfamiliar = concatenated(list(findings))
-        parts = np.full((3, len(problem)), np.nan)
-        mean = np.full((len(problem), *results[0].mean.shape[1:]), np.nan)
-        for (_, test), result in zip(splits, results, strict=False):
-            parts[:, test] = result.total, result.aleatoric, result.epistemic
-            mean[test] = result.mean
-        return HeldOut(
-            task=problem.task,
-            classes=problem.classes,
-            assessment=Assessment(parts[0], parts[1], parts[2], mean),
-            done=~np.isnan(parts[0]),
-            y=problem.y,
-            baseline_errors=baselines[0],
-            baseline_log_losses=baselines[1],
-            clusters=problem.clusters,
-            unfamiliar=unfamiliar.sort_values("row", kind="stable", ignore_index=True),
-            rows_fitted=size,
-            notes=notes,
-            measure=problem.measure,
-            seed=seed,
-            each=each,
-            model=models[-1],
-            scheme=Scheme(),
-            shuffled=None,
-        )
+        own, other = done[: len(splits)], done[len(splits) :]
+        rosier = _collect(shuffled, other) if other and other[0].split else None
+        return replace(_collect(problem, own), shuffled=rosier)
 
-    return stream(_assess_fold, [(problem, *split) for split in splits], summarise)
+    return stream(_assess_fold, jobs, summarise)

@@ -1,7 +1,7 @@
 """A model with the validated rows to evaluate it on. Every split and every fit starts here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -10,12 +10,24 @@ import pandas as pd
 from sklearn.base import clone
 
 from ...data.duplicates import duplicate_clusters
+from ...data.guessing import reason_to_set_aside
+from ...data.structure import AUTO, Structure, is_auto, structure_of
 from ...data.target_outliers import keep_outliers, screen
 from ...errors import InputError
 from ...input_checks import check_count, check_limit, check_target
 from ...results import Array, Assessment, Task
-from ...splitters import TrainTest, k_folds, random_state, shuffle_splits
+from ...splitters import (
+    TrainTest,
+    forward_splits,
+    k_folds,
+    of_new_subjects,
+    random_state,
+    rolling_splits,
+    shuffle_splits,
+)
 from ...wording import counted, listed
+from .custom_splits import custom_splits, needs_groups, within
+from .scheme import Scheme, scheme_of
 
 #: The share of test rows in a holdout split: the 70/30 of the published rejection experiment.
 TEST_SHARE = 0.3
@@ -38,13 +50,17 @@ class Problem:
     #: rows were not dropped: ``fit_sample`` leaves them out, so they are only ever assessed.
     y: Array
     classes: tuple[Any, ...]
-    #: Each row's cluster, numbered from 0. Rows of one cluster, such as duplicates, are not
-    #: independent: no split separates them, and significance tests count them once.
+    #: Each row's cluster, numbered from 0. Rows of one cluster, a subject or duplicates, are not
+    #: independent: no random split separates them, and significance tests count them once.
     clusters: Array
     #: Each row's position in the input, of which this may be a sample.
     positions: Array
     seed: int
     notes: tuple[str, ...]
+    structure: Structure
+    scheme: Scheme
+    #: The caller's own splits, or number of folds. They overrule what an evaluation asks for.
+    cv: list[TrainTest] | int | None
 
     @property
     def task(self) -> Task:
@@ -54,15 +70,47 @@ class Problem:
         return len(self.y)
 
     def folds(self, count: int, repeats: int = 1) -> list[TrainTest]:
-        """Split for cross-validation, stratified in classification, ``repeats`` times over."""
+        """Split for cross-validation, stratified in classification, ``repeats`` times over.
+
+        Forward folds come once, in the order of time, and never test the earliest rows.
+        """
+        if isinstance(self.cv, list):
+            return self.cv
+        count = self.cv or count
+        if (times := self.structure.times) is not None:
+            return self._forward(forward_splits(times, count))
         state, labels = random_state(self.seed), self.y if self.classes else None
         return [f for _ in range(repeats) for f in k_folds(self.clusters, count, state, labels)]
 
     def holdouts(self, repeats: int, test_share: float = TEST_SHARE) -> list[TrainTest]:
-        """Draw independent random splits, not stratified."""
+        """Draw independent random splits, not stratified; or roll the origin back in time."""
+        if self.cv is not None:
+            return self.folds(repeats)
+        if (times := self.structure.times) is not None:
+            return self._forward(rolling_splits(times, repeats, test_share))[:repeats]
         count = int(self.clusters.max()) + 1
-        size = int(np.clip(round(test_share * count), _MIN_SIDE, count - _MIN_SIDE))
+        least = min(_MIN_SIDE, count // 2)
+        size = int(np.clip(round(test_share * count), least, count - least))
         return shuffle_splits(self.clusters, repeats, size, random_state(self.seed))
+
+    def _forward(self, splits: list[TrainTest]) -> list[TrainTest]:
+        if self.structure.groups is None:
+            return splits
+        if not (splits := of_new_subjects(splits, self.clusters, random_state(self.seed))):
+            raise InputError("No subject's rows follow another's. Split by subject or by time.")
+        return splits
+
+    def shuffled(self) -> "Problem":
+        """Return the problem as it would be without subjects and times.
+
+        A named column of subjects is then a feature like any other, unless it is an identifier.
+        """
+        X, groups = self.X, self.structure.groups
+        is_absent = groups is not None and isinstance(groups.name, str) and groups.name not in X
+        if groups is not None and is_absent and not reason_to_set_aside(groups):
+            X = X.rename(columns=str).assign(**{str(groups.name): groups.array})
+        plain: dict[str, Any] = {"structure": Structure(), "scheme": Scheme(), "cv": None}
+        return replace(self, X=X, clusters=duplicate_clusters(X), notes=(), **plain)
 
     def stratified_sample(self, rows: Array, size: int, rng: np.random.Generator) -> Array:
         """Draw up to ``size`` of the rows, in an order whose every prefix is stratified too."""
@@ -101,8 +149,9 @@ class Problem:
         y: Any = self.y[train]
         # Outliers are judged once, on the whole table: a part of it may make a real value look odd.
         y = pd.Series(self.classes).to_numpy()[y] if self.classes else keep_outliers(y)
-        classes = self.classes or None
-        return clone(self.model).fit(self.X.iloc[train], y, classes=classes, reference=reference)
+        given = {"classes": self.classes or None, "reference": reference}
+        given |= self.structure.take(train).keywords
+        return clone(self.model).fit(self.X.iloc[train], y, **given)
 
     def assess(self, train: Array, test: Array) -> Assessment:
         """Fit on the training rows and assess the test rows."""
@@ -120,10 +169,14 @@ def make_problem(
     min_rows: int,
     max_rows: int | None = None,
     every_row: bool = True,
+    groups: Any = AUTO,
+    time: Any = AUTO,
+    cv: Any = None,
 ) -> Problem:
     """Validate the input, which needs ``min_rows`` distinct rows, and sample ``max_rows`` of it.
 
     Rows whose target looks mistyped stay only with ``every_row``, and have NaN as their target.
+    ``groups``, ``time`` and ``cv`` are those of ``out_of_fold``.
     """
     model = seeded_clone(model, seed)
     check_limit("max_rows", max_rows, min_rows)
@@ -131,6 +184,13 @@ def make_problem(
     target, labels = check_target(y, model.task, classes, rows=len(frame))
     known = tuple(pd.Index(labels).tolist())
     measure = model.check_measure(measure, len(known))
+    if is_count := isinstance(cv, Integral):
+        check_count("cv", cv, 2)
+    elif cv is not None:
+        groups = None if is_auto(groups) and not needs_groups(cv) else groups
+        time = None if is_auto(time) else time
+    structure = structure_of(frame, y, model.task, groups, time)
+    own = None if cv is None or is_count else custom_splits(cv, frame, target, structure)
     positions, notes = np.arange(len(frame)), []
     if not known:
         wrong, note = screen(frame, target, y)
@@ -144,12 +204,19 @@ def make_problem(
         positions = np.sort(np.random.default_rng(seed).choice(positions, max_rows, replace=False))
     if len(positions) < len(frame):
         frame, target = frame.iloc[positions], target[positions]
-    clusters = duplicate_clusters(frame)
-    if (distinct := int(clusters.max()) + 1) < min_rows:
+        structure = structure.take(positions)
+    structure.check()
+    own = own if own is None else within(own, positions)
+    scheme, duplicates = scheme_of(structure, own, len(frame)), duplicate_clusters(frame)
+    # Rows of different subjects or times are different, even if their features are equal.
+    distinct = int(duplicates.max()) + 1 if scheme == Scheme() else len(frame)
+    if distinct < min_rows:
         raise InputError(
             f"This needs at least {min_rows} different rows, not {distinct}. Add rows."
         )
-    if distinct < len(frame):
+    if scheme != Scheme():
+        notes.append(scheme.note)
+    elif distinct < len(frame) and own is None:
         notes.append(
             f"Rows with the same features were held out together, to prevent leakage "
             f"({counted(len(frame) - distinct, 'duplicate')})."
@@ -161,7 +228,20 @@ def make_problem(
                 f"Classes with fewer than {_RARE_CLASS_ROWS} rows can hardly be learnt or "
                 f"checked: {listed(rare)}."
             )
-    return Problem(model, measure, frame, target, known, clusters, positions, seed, tuple(notes))
+    return Problem(
+        model=model,
+        measure=measure,
+        X=frame,
+        y=target,
+        classes=known,
+        clusters=structure.clusters(duplicates),
+        positions=positions,
+        seed=seed,
+        notes=tuple(notes),
+        structure=structure,
+        scheme=scheme,
+        cv=int(cv) if is_count else own,
+    )
 
 
 def seeded_clone(model: Any, seed: int) -> Any:

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from ...data.structure import AUTO
 from ...errors import InputError
 from ...input_checks import check_count
+from ...models.examining import examine
 from ...results import Array, Assessment, Task
-from ..dominance import predict_credal
+from ..dominance import undominated
 from ..metrics import errors
 from ..streaming import Stream, stream, streamed
 from .problem import TEST_SHARE, Problem, make_problem
@@ -33,7 +37,7 @@ class Split:
     credal : ndarray of bool, shape (test rows, classes), or None
         The undominated classes. None in regression.
     clusters : ndarray of int, shape (test rows,)
-        A number that identifies a row and its duplicates, the same in every split.
+        A number that identifies a row's subject, or it and its duplicates, the same in every split.
     """
 
     rows: Array
@@ -93,6 +97,9 @@ def repeated_splits(
     repeats: int = 20,
     held_out: float = TEST_SHARE,
     max_rows: int = 5_000,
+    groups: Any = AUTO,
+    time: Any = AUTO,
+    cv: Any = None,
     classes: Sequence[Any] | None = None,
     measure: str | None = None,
     seed: int = 0,
@@ -101,8 +108,9 @@ def repeated_splits(
 
     The splits depend on the rows and the seed alone, so models can be compared on them. They are
     not stratified, because conformal sets need test rows that are exchangeable with new ones.
-    Duplicate rows stay on one side. ``repeated_splits.stream`` takes the same arguments and yields
-    a result after each split.
+    Duplicates and the rows of one subject stay on one side. Rows in time are split at rolling
+    origins, the latest first, of which a short table may have fewer than ``repeats``.
+    ``repeated_splits.stream`` takes the same arguments and yields a result after each split.
 
     Parameters
     ----------
@@ -118,6 +126,10 @@ def repeated_splits(
         The share of the distinct rows that each split holds out.
     max_rows : int, default 5000
         Of a larger table, a random sample of this many rows is used.
+    groups, time : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each row's subject and time, as in ``out_of_fold``.
+    cv : splitter, int or iterable of (train, test), optional
+        Splits to use in place of the random ones, as in ``out_of_fold``.
     classes : sequence, optional
         All classes that exist, where ``y`` may lack some.
     measure : str, optional
@@ -144,7 +156,18 @@ def repeated_splits(
     if not 0 < held_out < 1:
         raise InputError(f"held_out is a share between 0 and 1, not {held_out!r}.")
     problem = make_problem(
-        model, X, y, measure, classes, seed, min_rows=_MIN_ROWS, max_rows=max_rows, every_row=False
+        model,
+        X,
+        y,
+        measure,
+        classes,
+        seed,
+        min_rows=_MIN_ROWS,
+        max_rows=max_rows,
+        every_row=False,
+        groups=groups,
+        time=time,
+        cv=cv,
     )
     splits = problem.holdouts(repeats, held_out)
     notes = problem.notes + problem.fit_notes(max(len(train) for train, _ in splits))
@@ -161,7 +184,7 @@ def repeated_splits(
             rows_fitted=fitted.n_rows_,
             seed=seed,
             notes=notes,
-            scheme=Scheme(),
+            scheme=problem.scheme,
         )
 
     jobs = [(problem, train, test, i == 0) for i, (train, test) in enumerate(splits)]
@@ -171,14 +194,20 @@ def repeated_splits(
 def _assess_split(
     problem: Problem, train: Array, test: Array, keep_model: bool
 ) -> tuple[Split, Any]:
-    fitted, X, y = problem.fit(train), problem.X.iloc[test], problem.y[test]
-    assessment = fitted.assess(X, problem.measure)
-    split = Split(
+    fitted = problem.fit(train)
+    assessment, credal, _ = examine(fitted, problem.X.iloc[test], problem.measure, undominated)
+    return split_of(problem, test, assessment, credal), fitted if keep_model else None
+
+
+def split_of(problem: Problem, test: Array, assessment: Assessment, credal: Array | None) -> Split:
+    """Collect what was found for the test rows, leaving out those with a mistyped target."""
+    known = ~np.isnan(problem.y[test])
+    test, assessment = test[known], assessment.take(known)
+    return Split(
         rows=problem.positions[test],
-        y=y,
+        y=problem.y[test],
         assessment=assessment,
-        errors=errors(assessment, y),
-        credal=predict_credal(fitted, X) if problem.classes else None,
+        errors=errors(assessment, problem.y[test]),
+        credal=None if credal is None else credal[known],
         clusters=problem.clusters[test],
     )
-    return split, fitted if keep_model else None
