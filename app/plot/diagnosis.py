@@ -4,12 +4,15 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from uqcore import evaluation as ev
+from uqcore.evaluation.metrics import LOSS_NAMES
 from uqcore.results import Array, Task
 from uqcore.scales import readable
 
 from .curves import shaded
 from .style import HUES
-from .traces import BAR_AXIS, GREY, Trace, bars, figure
+from .traces import BAR_AXIS, GREY, Trace, bars, figure, line
+
+_LOSS_AXES = {"classification": "log loss (bits)", "regression": "RMSE"}
 
 
 def _by_rows(title: str, data: list[Trace], sizes: Array, y: str) -> Figure:
@@ -17,6 +20,10 @@ def _by_rows(title: str, data: list[Trace], sizes: Array, y: str) -> Figure:
     return figure(
         title, data, "rows learnt from", y, 290, xaxis=across, yaxis={"rangemode": "tozero"}
     )
+
+
+def _readable(values: ev.Spread, task: Task) -> ev.Spread:
+    return ev.Spread(*(readable(end, task) for end in vars(values).values()))
 
 
 def uncertainty_by_rows(
@@ -40,8 +47,7 @@ def uncertainty_by_rows(
     """
     kinds: list[Trace] = []
     for kind in ("aleatoric", "epistemic"):
-        ends = (readable(end, task) for end in vars(getattr(found, kind)).values())
-        kinds += shaded(kind, found.sizes, ev.Spread(*ends), HUES[kind])
+        kinds += shaded(kind, found.sizes, _readable(getattr(found, kind), task), HUES[kind])
     return _by_rows("Uncertainty as rows are added", kinds, found.sizes, unit)
 
 
@@ -56,14 +62,20 @@ def loss_by_rows(found: ev.Diagnosis) -> Figure:
     Returns
     -------
     plotly.graph_objects.Figure
-        A line over a logarithmic axis, and a mark for each other model.
+        A line over a logarithmic axis, and a mark for each other model. Regression's loss is
+        drawn as an RMSE. In a toy world, a dotted line shows the true noise.
     """
-    loss = shaded("this model", found.sizes, found.loss, HUES["neutral"])
+    task, noise = found.evidence.task, found.evidence.noise
+    loss = shaded("this model", found.sizes, _readable(found.loss, task), HUES["neutral"])
+    at = found.sizes[-1:] if noise is None else found.sizes[:1]  # the rows that there are now
     for (name, rival), symbol in zip(found.rivals.items(), ("diamond", "square"), strict=False):
         marker = {"color": HUES["model"], "size": 11, "symbol": symbol}
-        point = {"x": found.sizes[-1:], "y": [rival.mean], "mode": "markers", "marker": marker}
-        loss.append({"name": f"cross-check: {name.lower()}", **point})
-    return _by_rows("Held-out loss as rows are added", loss, found.sizes, found.loss_name)
+        point = {"x": at, "y": [readable(rival.mean, task)], "mode": "markers", "marker": marker}
+        loss.append({"name": name, **point})
+    if noise is not None:
+        floor = readable(np.full(len(found.sizes), noise), task)
+        loss.append(line("true noise", found.sizes, floor, HUES["aleatoric"], "dot"))
+    return _by_rows("Loss on new rows as rows are added", loss, found.sizes, _LOSS_AXES[task])
 
 
 def feature_effects(found: ev.FeatureEffects, unit: str = "bits") -> Figure:
@@ -74,7 +86,7 @@ def feature_effects(found: ev.FeatureEffects, unit: str = "bits") -> Figure:
     found : FeatureEffects
         From ``uqcore.evaluation.feature_effects``.
     unit : str
-        Named on the axis. In regression the changes are in variance.
+        Named on the axis. In regression the changes are those of standard deviations and RMSE.
 
     Returns
     -------
@@ -84,12 +96,13 @@ def feature_effects(found: ev.FeatureEffects, unit: str = "bits") -> Figure:
     effects = [*found.added, *found.removed]
     labels = [f"add {effect.feature}" for effect in found.added]
     labels += [f"remove {effect.feature}" for effect in found.removed]
+    task: Task = "regression" if found.loss_name == LOSS_NAMES["regression"] else "classification"
     data = []
     for name, hue in (("aleatoric",) * 2, ("epistemic",) * 2, ("loss", "neutral")):
         changes = [vars(getattr(effect, name)).values() for effect in effects]
-        mean, low, high = (
-            np.nan_to_num([list(c) for c in changes], posinf=0, neginf=0).reshape(-1, 3).T
-        )
+        moved = np.nan_to_num([list(c) for c in changes], posinf=0, neginf=0).reshape(-1, 3).T
+        before = np.array(found.loss if name == "loss" else getattr(found, name).mean)
+        mean, low, high = readable(np.maximum(before + moved, 0), task) - readable(before, task)
         whiskers = {
             "array": high - mean,
             "arrayminus": mean - low,
@@ -97,7 +110,7 @@ def feature_effects(found: ev.FeatureEffects, unit: str = "bits") -> Figure:
             "thickness": 1,
             "width": 2,
         }
-        name = f"held-out {found.loss_name}" if name == "loss" else name
+        name = f"held-out {_LOSS_AXES[task]}" if name == "loss" else name
         data.append(bars(name, labels, mean, HUES[hue], error_x=whiskers))
     x, height = f"change ({unit}); to the left is better", 130 + 42 * len(labels)
     return figure("What each feature does", data, x, "", height, yaxis=BAR_AXIS)

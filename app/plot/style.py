@@ -14,8 +14,8 @@ HUES = {
 FAMILY_HUES = ("#3576e8", "#7fd0e8", "#7a3fb0")
 TITLES = {"aleatoric": "Aleatoric", "epistemic": "Epistemic", "total": "Total"}
 PLAIN = {
-    "aleatoric": "noise that more rows won't remove",
-    "epistemic": "ignorance that more rows will remove",
+    "aleatoric": "noise, as the model sees it",
+    "epistemic": "lack of knowledge, as the model sees it",
     "total": "both together",
 }
 _COLOURS = (

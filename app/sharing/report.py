@@ -104,13 +104,14 @@ class _Report:
         found = yield from _finish(
             evaluations.diagnosis(analysis), "Learning from more and more rows"
         )
+        assert found is not None
         effects = yield from _finish(
             evaluations.effects(analysis), "Removing and adding each feature"
         )
         self.draw(plot.uncertainty_by_rows(found, task, unit), plot.loss_by_rows(found))
-        self.draw(plot.feature_effects(effects, unit if analysis.data.classes else "variance"))
+        self.draw(plot.feature_effects(effects, unit))
         self.caveats += [*found.notes, *effects.notes]
-        return f"{found.sentence} {effects.sentence}"
+        return f"{found.sentence} {captions.of_features(analysis, effects)}"
 
 
 @cached(keep=1)

@@ -1,13 +1,15 @@
 """Evaluations that fit many models, as jobs. Visitors share those of unedited built-in data."""
 
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from uqcore import MODELS, InputError
 from uqcore import evaluation as ev
 from uqcore.data.features import Feature, FeatureSet, add_noise
+from uqcore.evaluation.synthetic.observed_world import ObservedWorld
+from uqcore.evaluation.synthetic.true_losses import NewPoints, diagnose_world
 
 from .analysis import Analysis
 from .cache import cached
@@ -15,11 +17,14 @@ from .data import column_features
 from .jobs import Job, in_one_step
 from .model import RIVALS, STACK
 
+T = TypeVar("T")
 #: By each family's title. It is empty until all rows are assessed.
 Excesses = dict[str, ev.ExcessNoise]
 
 #: A stack fits three families, so it labels in fewer turns once there is a full budget to divide.
 _ROWS_FOR_LARGER_BATCH, _LARGER_BATCH = 100, 12
+#: Likewise its learning curves have three points, once a sixteenth of the rows is worth a fit.
+_ROWS_FOR_SHORT_CURVES, _SHORT_CURVES = 500, (1 / 16,)
 
 _job = cached(keep=RIVALS, shared=True)
 
@@ -52,11 +57,42 @@ def simulation(analysis: Analysis) -> Job[ev.Simulation]:
     return _on_rows(analysis, ev.simulate_labelling, classes=classes, batch=batch)
 
 
+def _after(jobs: list[Job[Any]], weight: float, meanwhile: T) -> ev.Stream[T]:
+    """Finish other jobs, as the first part of a stream."""
+    for job in jobs:
+        while job.fraction < 1:
+            job.step()
+            if (fraction := sum(each.fraction for each in jobs) / len(jobs)) < 1:
+                yield weight * fraction, meanwhile
+
+
 @_job
-def diagnosis(analysis: Analysis) -> Job[ev.Diagnosis]:
+def diagnosis(analysis: Analysis) -> Job[ev.Diagnosis | None]:
+    """From a world's truth where it has one. Otherwise None, until the rows are assessed."""
+    if has_truth(analysis):
+        more = {"rows": analysis.scene.data.rows, "measure": analysis.model.measure}
+        return _on_world(analysis, diagnose_world, **more)
+    return Job(partial(_diagnoses, analysis.detached("data", "model")))
+
+
+def _diagnoses(analysis: Analysis) -> ev.Stream[ev.Diagnosis | None]:
     """On a table, a Gaussian process is too weak a check: its misfit would pass for noise."""
-    rivals = {} if analysis.data.world else {"rivals": (STACK, "forest")}
-    return _on_rows(analysis, ev.diagnose, **rivals)
+    jobs, more = [held_out(analysis)], dict[str, Any]()
+    if not analysis.data.world:
+        more["rivals"] = (STACK, "forest")
+        jobs += [] if analysis.model.is_stack else [held_out(_plain_stack(analysis))]
+    if _is_stack_on(analysis, _ROWS_FOR_SHORT_CURVES):
+        more["shares"] = _SHORT_CURVES
+    yield from _after(jobs, 0.5, None)
+    curves = _on_rows(analysis, ev.diagnose, held_out=[job.advance() for job in jobs], **more)
+    for fraction, found in curves.start():
+        yield (1 + fraction) / 2, found
+
+
+def tries_features(analysis: Analysis) -> Analysis:
+    """That takes three fits for each feature, so a forest stands in for the stack."""
+    forest = {"model": "forest", "variant": None, "members": None}
+    return analysis.but(**forest) if analysis.model.is_stack else analysis
 
 
 @_job
@@ -64,7 +100,11 @@ def effects(analysis: Analysis) -> Job[ev.FeatureEffects]:
     data = analysis.data
     unused = [f for f in column_features(data.columns) if f not in data.features]
     candidates = FeatureSet(unused, data.rows.X)(data.rows.X)
-    return _on_rows(analysis, ev.feature_effects, candidates=candidates)
+    return _on_rows(tries_features(analysis), ev.feature_effects, candidates=candidates)
+
+
+def _plain_stack(analysis: Analysis) -> Analysis:
+    return analysis.but(measure="entropy").with_families()
 
 
 @cached()
@@ -75,16 +115,12 @@ def excess_noise(analysis: Analysis, families: tuple[str, ...]) -> Job[Excesses]
     """
     own = analysis.detached("data", "model").but(measure="entropy")
     models = [own.but(model=name) for name in families]
-    return Job(partial(_excesses, models if models[1:] else [*models, own.with_families()]))
+    return Job(partial(_excesses, models if models[1:] else [*models, _plain_stack(own)]))
 
 
 def _excesses(models: list[Analysis]) -> ev.Stream[Excesses]:
     jobs = {MODELS[each.model.family].title: held_out(each) for each in models}
-    for job in jobs.values():
-        while job.fraction < 1:
-            job.step()
-            if (fraction := sum(each.fraction for each in jobs.values()) / len(jobs)) < 1:
-                yield fraction, {}
+    yield from _after(list(jobs.values()), 1, Excesses())
     yield 1.0, ev.excess_noise({title: job.advance() for title, job in jobs.items()})
 
 
@@ -107,20 +143,40 @@ def _as_features(
     return design(add_noise(points, features, seed))
 
 
-def _on_world(analysis: Analysis, call: Any, **more: Any) -> Job[Any]:
-    """These draw rows of their own, so the scene's rows and painting play no part."""
+def _observed(analysis: Analysis) -> dict[str, Any]:
+    """How the scene sees its world."""
     data, settings = analysis.data, analysis.scene.data
     known = [column for column in data.columns if column in data.design.inputs]
     if not known:
         raise InputError("To compare with the truth, switch on one of the world's own features.")
-    more |= {
+    seed = settings.seed if any(feature.kind == "noise" for feature in data.features) else 0
+    return {
         "noise": settings.noise,
         "balance": settings.balance,
-        "features": partial(_as_features, data.design, data.features, settings.seed),
+        "features": partial(_as_features, data.design, data.features, seed),
         "known": known,
-        "seed": settings.seed,
     }
-    return Job(partial(in_one_step, partial(call, analysis.model.estimator, data.world, **more)))
+
+
+def _on_world(analysis: Analysis, call: Any, **more: Any) -> Job[Any]:
+    """These draw rows of their own, so the scene's painting plays no part."""
+    model, world = analysis.model.estimator, analysis.data.world
+    more |= _observed(analysis) | {"seed": analysis.scene.data.seed}
+    return Job(partial(in_one_step, partial(call, model, world, **more)))
+
+
+def has_truth(analysis: Analysis) -> bool:
+    """Whether the rows are a world's own, and the best that their features allow is known."""
+    data = analysis.data
+    if not data.world or data.is_edited:
+        return False
+    return data.sees_its_inputs and not set(data.columns).isdisjoint(data.design.inputs)
+
+
+@cached(shared=True)
+def new_points(analysis: Analysis) -> NewPoints:
+    assert analysis.data.world
+    return NewPoints(ObservedWorld(analysis.data.world, **_observed(analysis)))
 
 
 @_job

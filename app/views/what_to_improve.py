@@ -2,38 +2,32 @@
 
 import streamlit as st
 
-from .. import plot
-from ..plot.curves import SPREAD
+from .. import captions, plot
 from ..state import evaluations
 from ..state.workspace import Workspace
 from ..ui.drawings import show_chart
 from ..ui.messages import literal, say
 from ..ui.progress import is_unfinished, watched
 
-_VERDICTS = {
-    "rows": ("More rows will help", st.info),
-    "features": ("The limit is the features", st.warning),
-    "model": ("The limit is the model", st.warning),
-    "unclear": ("Too early to say", st.info),
-}
-
 
 def what_to_improve(ws: Workspace) -> None:
     analysis = ws.analysis
     task, unit = analysis.data.task, analysis.model.unit
     found = watched(evaluations.diagnosis(analysis), "Learning from more and more rows")
-    title, box = _VERDICTS[found.verdict]
-    box(literal(found.sentence), title=title)
+    if found is None:
+        return
+    advice, _, reason = found.sentence.partition(": ")
+    st.info(literal(reason[:1].upper() + reason[1:]), title=literal(advice))
     left, right = st.columns(2, gap="medium")
     with left:
         show_chart(plot.uncertainty_by_rows(found, task, unit), "uncertainty_by_rows")
     with right:
         show_chart(plot.loss_by_rows(found), "loss_by_rows")
-    st.caption(literal(" ".join([SPREAD, *found.notes])))
+    st.caption(literal(" ".join([captions.how_diagnosed(found), *found.notes])))
     if is_unfinished():
         return
     effects = watched(evaluations.effects(analysis), "Removing and adding each feature")
-    say(effects.sentence, "Candidates are the columns that are switched off.", *effects.notes)
-    show_chart(
-        plot.feature_effects(effects, unit if analysis.data.classes else "variance"), "by_features"
-    )
+    notes = [note for note in effects.notes if note not in found.notes]
+    how = "Candidates are the columns that are switched off."
+    say(captions.of_features(analysis, effects), how, *notes)
+    show_chart(plot.feature_effects(effects, unit), "by_features")

@@ -184,7 +184,7 @@ def test_compare_leads_with_the_worst_excess_or_says_that_there_is_none(xor):
 
 def test_on_a_table_the_diagnosis_checks_a_model_against_the_stack(xor):
     def rivals(analysis):
-        return set(evaluations.diagnosis(analysis).advance(0).rivals)
+        return set(evaluations.diagnosis(analysis).advance().rivals)
 
     assert rivals(xor.but(model="linear")) == {"Stack", "Forest"}
     assert rivals(xor) == {"Forest"}

@@ -5,6 +5,8 @@ import pytest
 import uqcore as uq
 from uqcore import evaluation as ev
 from uqcore.evaluation.diagnosis.verdict import judge
+from uqcore.evaluation.synthetic.true_losses import diagnose_world
+from uqcore.models.ensemble import Ensemble
 
 LINEAR = uq.make_model("linear")
 
@@ -129,3 +131,37 @@ def test_fifty_classes_mixed_columns_and_a_sample():
     )
     found = ev.feature_effects(LINEAR, X, np.arange(900) // 18, max_rows=200)
     assert (found.removed[0].feature, found.rows_used) == ("day", 200)
+
+
+def test_held_out_results_save_their_fits_and_change_nothing(monkeypatch):
+    data = uq.WORLDS["rings"].sample(200)
+    plain = ev.diagnose(LINEAR, data.X, data.y, rivals=["forest"], shares=[])
+    held = [ev.out_of_fold(model, data.X, data.y) for model in (LINEAR, uq.make_model("forest"))]
+    sizes, fit = [], Ensemble.fit
+    monkeypatch.setattr(
+        Ensemble, "fit", lambda m, X, *a, **k: sizes.append(len(X)) or fit(m, X, *a, **k)
+    )
+    found = ev.diagnose(LINEAR, data.X, data.y, rivals=["forest"], shares=[], held_out=held)
+    assert sizes == [40] * 5
+    assert found.loss.mean == pytest.approx(plain.loss.mean)
+    assert found.sentence == plain.sentence
+
+
+def test_where_rows_repeat_a_subject_more_rows_means_more_subjects():
+    """Each subject's rows are nearly one row, so a quarter of each would teach as much as all."""
+    people = uq.WORLDS["spirals"].sample(120)
+    subject = np.repeat(np.arange(120), 12)
+    X = people.X.iloc[subject] + np.random.default_rng(0).normal(0, 0.001, (len(subject), 2))
+    found = ev.diagnose(uq.make_model("forest"), X, people.y.iloc[subject], groups=subject)
+    assert found.evidence.from_rows.low > 0
+    assert found.loss.mean[-1] > 0.4
+
+
+@pytest.mark.study
+@pytest.mark.parametrize("model", ["gp", "forest", "linear", "parzen"])
+def test_where_held_out_loss_blames_the_features_ten_times_the_rows_gain_little(model):
+    for name, world in uq.WORLDS.items():
+        fits = uq.MODELS[model].estimator(world.task)
+        if fits and diagnosed(model, name, 500, seed=4).verdict == "features":
+            truth = diagnose_world(uq.make_model(model, world.task), name, 500, seed=4).evidence
+            assert truth.from_rows.mean < 0.1 * truth.loss, name

@@ -21,7 +21,9 @@ def predicting(y, mean, aleatoric=None):
     noise, none = entropy(mean, base=2, axis=1) if has_classes else aleatoric, np.zeros(len(y))
     task, classes = ("classification", (0, 1)) if has_classes else ("regression", ())
     found, rows = uq.Assessment(noise, noise, none, mean), np.arange(len(y))
-    return ev.HeldOut(task, classes, found, rows >= 0, y, none, none, rows, None, len(y), ())
+    known = {"task": task, "classes": classes, "assessment": found, "y": y, "clusters": rows}
+    known["each"] = (ev.Split(rows, y, found, none, None, rows),)
+    return ev.HeldOut(**dict.fromkeys(ev.HeldOut.__annotations__) | known)
 
 
 def chances(p):

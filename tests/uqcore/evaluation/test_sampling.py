@@ -44,7 +44,7 @@ def test_the_models_max_rows_is_noted_from_threads_too(name):
 def test_learning_curves_end_at_the_models_max_rows():
     found = ev.diagnose(uq.make_model("linear", max_rows=32), DATA.X, DATA.y)
     assert found.sizes.tolist() == [4, 8, 16, 32]
-    assert "The verdict is about that sample" in found.notes[1]
+    assert "The verdict is about 32 training rows" in found.notes[1]
 
 
 def test_a_rivals_max_rows_is_noted(monkeypatch):

@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ...data.features import importances
+from ...data.structure import AUTO
 from ...errors import InputError
 from ...input_checks import check_count
-from ...results import Array
-from ...wording import listed, number, quoted
+from ...results import Array, Task
+from ...scales import readable
+from ...wording import listed, percent, quoted
 from ..metrics import LOSS_NAMES, Spread, spread
 from ..streaming import Stream, stream, streamed
 from ..validation.problem import Problem, as_frame, make_problem
 from .fold_losses import ALPHA, MIN_ROWS, Change, FoldResult, evaluate_fold, loss_change, mean_loss
+from .verdict import loss_in_words
 
 _FOLDS = 3  # fewer than the usual five, because each fold refits for every feature
 
@@ -90,6 +93,9 @@ def feature_effects(
     *,
     max_features: int = 10,
     max_rows: int = 2_000,
+    groups: Any = AUTO,
+    time: Any = AUTO,
+    cv: Any = None,
     measure: str | None = None,
     seed: int = 0,
 ) -> Stream[FeatureEffects]:
@@ -113,6 +119,12 @@ def feature_effects(
         Of more features, or more candidates, a forest's importances pick this many to try.
     max_rows : int, default 2000
         Of a larger table, a random sample of this many rows is used.
+    groups : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each row's subject, as in ``out_of_fold``.
+    time : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each row's time, likewise.
+    cv : splitter, int or iterable of (train, test), optional
+        The splits to use, likewise.
     measure : str, optional
         A key of ``uqcore.MEASURES``. By default entropy, or variance in regression.
     seed : int, default 0
@@ -134,9 +146,8 @@ def feature_effects(
     [('x1', True)]
     """
     check_count("max_features", max_features, 1)
-    problem = make_problem(
-        model, X, y, measure, None, seed, min_rows=MIN_ROWS, max_rows=max_rows, every_row=False
-    )
+    given = {"max_rows": max_rows, "every_row": False, "groups": groups, "time": time, "cv": cv}
+    problem = make_problem(model, X, y, measure, None, seed, min_rows=MIN_ROWS, **given)
     extra = _aligned(candidates, len(X), problem)
     names, width = [*problem.X.columns, *extra.columns], problem.X.shape[1]
     table = pd.concat([problem.X.reset_index(drop=True), extra], axis=1, ignore_index=True)
@@ -168,7 +179,7 @@ def feature_effects(
         loss, loss_name = mean_loss(unchanged), LOSS_NAMES[problem.task]
         sentence = "The evidence is still coming in."
         if len(results) == len(jobs):
-            sentence = _sentence(removed, added, loss_name, loss)
+            sentence = _sentence(removed, added, problem.task, loss)
         return FeatureEffects(
             removed=removed,
             added=added,
@@ -210,10 +221,16 @@ def _effect(name: Any, before: list[FoldResult], after: list[FoldResult], alpha:
 
 
 def _sentence(
-    removed: tuple[Effect, ...], added: tuple[Effect, ...], loss_name: str, loss: float
+    removed: tuple[Effect, ...], added: tuple[Effect, ...], task: Task, loss: float
 ) -> str:
+    """Give changes as shares: with fewer folds and rows, the loss differs from ``quality``'s."""
+
     def move(effect: Effect) -> str:
-        return f"the held-out {loss_name} from {number(loss)} to {number(loss + effect.loss.mean)}"
+        before, after = readable(np.array([loss, loss + effect.loss.mean]), task)
+        name, ratio = loss_in_words(loss, task)[0], after / before if before else np.inf
+        if ratio < 2:
+            return f"the held-out {name} by {percent(abs(ratio - 1))}"
+        return f"the held-out {name} " + (f"{ratio:.1f}-fold" if ratio < 10 else "many times over")
 
     found = []
     if helpful := [effect for effect in added if effect.loss.high < 0]:
@@ -224,11 +241,13 @@ def _sentence(
         found.append("No single candidate clearly helps.")
     if needed := [effect for effect in removed if effect.loss.low > 0]:
         found.append(
-            f"The model leans most on {quoted(needed[0].feature)}: removing it raises "
-            f"{move(needed[0])}."
+            f"Of the present features, {quoted(needed[0].feature)} matters most: removing it "
+            f"raises {move(needed[0])}."
         )
     else:
-        found.append("No single feature is clearly needed; features may stand in for each other.")
+        found.append(
+            "None of the present features stands out: removing any one alone does no clear harm."
+        )
     if harmful := [effect.feature for effect in reversed(removed) if effect.loss.high < 0]:
-        found.append(f"The model does better without {listed(harmful)}.")
+        found.append(f"Predictions are better without {listed(harmful)}.")
     return " ".join(found)

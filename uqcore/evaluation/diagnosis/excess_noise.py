@@ -139,17 +139,14 @@ def _common_rows(held_out: Mapping[str, HeldOut]) -> Array:
         r.classes == first.classes and np.array_equal(r.y, first.y, equal_nan=True) for r in results
     ):
         raise InputError("The results must be about the same rows, in the same order.")
-    done = np.all([result.done for result in results], axis=0) & ~np.isnan(first.y)
+    done = np.all([result.measured for result in results], axis=0)
     if not done.any():
         raise InputError("No row is done in all of these partial results. Give them the same seed.")
     return done
 
 
 def _assessed(name: str, result: HeldOut, rows: Array) -> Assessment:
-    whole = result.assessment
-    seen = Assessment(
-        *(p[rows] for p in (whole.total, whole.aleatoric, whole.epistemic, whole.mean))
-    )
+    seen = result.assessment.take(rows)
     if result.classes and np.abs(seen.total - entropy(seen.mean)).mean() > _ROUNDING:
         raise InputError(f"Log loss bounds only the measure 'entropy'. Use it for {quoted(name)}.")
     return seen

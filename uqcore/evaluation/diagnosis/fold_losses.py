@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from ...results import Array
+from ...results import Array, Assessment
 from ..metrics import losses, standard_error
 from ..validation.problem import Problem
 
@@ -51,7 +51,10 @@ class Change:
 
 def evaluate_fold(problem: Problem, train: Array, test: Array) -> FoldResult:
     """Fit on the training rows and score the test rows."""
-    found = problem.assess(train, test)
+    return fold_result(problem, test, problem.assess(train, test))
+
+
+def fold_result(problem: Problem, test: Array, found: Assessment) -> FoldResult:
     aleatoric, epistemic = float(found.aleatoric.mean()), float(found.epistemic.mean())
     return FoldResult(losses(found, problem.y[test]), problem.clusters[test], aleatoric, epistemic)
 

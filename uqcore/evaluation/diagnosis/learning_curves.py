@@ -6,19 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from ...data.structure import AUTO
 from ...errors import InputError
 from ...models import MODELS, make_model
 from ...results import Array
+from ...wording import quoted
 from ..metrics import LOSS_NAMES, Spread, baseline, losses, spread
 from ..streaming import Stream, stream, streamed
+from ..validation.cross_validation import HeldOut
 from ..validation.problem import Problem, make_problem
-from .fold_losses import MIN_ROWS, Change, FoldResult, evaluate_fold, loss_change, mean_loss
-from .verdict import Evidence, Verdict, judge
+from .fold_losses import MIN_ROWS, FoldResult, evaluate_fold, fold_result, loss_change, mean_loss
+from .verdict import Evidence, Verdict, extrapolate, judge
 
 _FOLDS = 5  # the usual number
-_SHARES = np.array([1 / 8, 1 / 4, 1 / 2, 1])  # of the training rows: even steps on a log scale
-_QUARTER = 1  # the index of 1/4 in _SHARES, where the last fourfold step starts
-_RIVALS = ("gp", "forest")  # one for smooth patterns, one for sharp ones
+_QUARTER = 1 / 4  # of the training rows: where the step starts that the verdict rests on
+_LEAST_FITTED = 2
+RIVALS = ("gp", "forest")  # one for smooth patterns, one for sharp ones
 # On a small table the verdict depends on the folds drawn, so cross-validation is repeated. On 150
 # samples of 40 clean moons, one to five repeats found "rows" 132, 138, 140, 143 and 142 times.
 _SMALL_TABLE_ROWS = 100
@@ -35,16 +38,16 @@ class Diagnosis:
         What to improve. Every partial result says "unclear".
     sentence : str
         The finding in words.
-    sizes : ndarray of int, shape (4,)
+    sizes : ndarray of int, shape (points,)
         The mean number of training rows at each point of the curves.
     aleatoric : Spread
-        Mean aleatoric uncertainty of the test rows: arrays of shape (4,), in the measure's unit.
+        Mean aleatoric uncertainty of the test rows, of shape (points,), in the measure's unit.
     epistemic : Spread
         The same for epistemic uncertainty.
     loss_name : {"log loss", "squared error"}
         Log loss is in bits; squared error is in the target's unit, squared.
     loss : Spread
-        The held-out loss, as arrays of shape (4,).
+        The held-out loss, as arrays of shape (points,).
     rivals : dict of str to Spread
         The loss of each flexible model at the largest size, by the model's title.
     evidence : Evidence
@@ -74,8 +77,13 @@ def diagnose(
     X: Any,
     y: Any,
     *,
-    rivals: Sequence[str] = _RIVALS,
+    rivals: Sequence[str] = RIVALS,
+    shares: Sequence[float] = (1 / 8, 1 / 2),
+    held_out: Sequence[HeldOut] = (),
     max_rows: int = 5_000,
+    groups: Any = AUTO,
+    time: Any = AUTO,
+    cv: Any = None,
     measure: str | None = None,
     seed: int = 0,
 ) -> Stream[Diagnosis]:
@@ -96,9 +104,20 @@ def diagnose(
     rivals : sequence of str, default ("gp", "forest")
         Names in ``MODELS``, to check whether another model does better. On real tables,
         ``"stack"`` is a stricter check, and a slower one.
+    shares : sequence of float, default (1/8, 1/2)
+        The shares of the training rows at which to draw the curves, besides a quarter and all.
+    held_out : sequence of HeldOut, optional
+        Results of ``out_of_fold`` for the model or for rivals, with the same rows, splits and seed.
+        Their fits are not repeated, and their sample takes the place of ``max_rows``.
     max_rows : int, default 5000
         Of a larger table, a random sample of this many rows is used. The curves also end at the
         model's own ``max_rows``.
+    groups : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each row's subject, as in ``out_of_fold``.
+    time : "auto", None, str or array-like of shape (rows,), default "auto"
+        Each row's time, likewise.
+    cv : splitter, int or iterable of (train, test), optional
+        The splits to use, likewise.
     measure : str, optional
         A key of ``uqcore.MEASURES``. By default entropy, or variance in regression.
     seed : int, default 0
@@ -117,48 +136,58 @@ def diagnose(
     >>> ev.diagnose(uq.make_model("linear"), rings.X, rings.y).verdict
     'model'
     """
-    problem = make_problem(
-        model, X, y, measure, None, seed, min_rows=MIN_ROWS, max_rows=max_rows, every_row=False
-    )
-    rng = np.random.default_rng(seed)
+    if not all(0 < share <= 1 for share in shares):
+        raise InputError(f"shares of the training rows are above 0 and up to 1, not {shares!r}.")
+    steps = sorted({*shares, _QUARTER, 1})
+    # To get the folds of ``out_of_fold``, the problem must have its rows and classes.
+    classes = held_out[0].classes or None if held_out else None
+    given = {"groups": groups, "time": time, "cv": cv, "every_row": bool(held_out)}
+    given["max_rows"] = None if held_out else max_rows
+    problem = make_problem(model, X, y, measure, classes, seed, min_rows=MIN_ROWS, **given)
     repeats = _SMALL_TABLE_REPEATS if len(problem) < _SMALL_TABLE_ROWS else 1
-    folds = problem.folds(_FOLDS, repeats)
+    folds = problem.folds(_FOLDS - problem.scheme.is_forward, repeats)
+    is_known = ~np.isnan(problem.y)
+    folds = [(train[is_known[train]], test[is_known[test]]) for train, test in folds]
     largest = max(len(train) for train, _ in folds)
     # Beyond the model's own max_rows the curve would go flat, and the features would be blamed.
-    size = problem.fit_size(largest)
-    folds = [(problem.stratified_sample(train, size, rng), test) for train, test in folds]
-    sizes = np.ceil(np.outer([len(train) for train, _ in folds], _SHARES)).astype(int)
-    checks = _rivals(problem, rivals)
-    jobs = []
+    size = min([problem.fit_size(largest), *(each.rows_fitted for each in held_out[:1])])
+    rng = np.random.default_rng(seed)
+    folds = [(_in_order_of_arrival(problem, train, size, rng), test) for train, test in folds]
+    sizes = np.ceil(np.outer([len(train) for train, _ in folds], steps)).astype(int)
+    sizes = np.maximum(sizes, _LEAST_FITTED)
+    checks = {
+        title: replace(problem, model=rival, measure=rival.default_measure)
+        for title, rival in other_models(problem.model, rivals).items()
+    }
+    jobs: list[tuple[Any, ...]] = []
     for (train, test), counts in zip(folds, sizes, strict=True):
-        jobs += [(problem, train[:count], test) for count in counts]
-        jobs += [(rival, train, test) for rival in checks.values()]
-    each = len(_SHARES) + len(checks)
+        jobs += [(problem, train[:count], test, None) for count in counts[:-1]]
+        for own in (problem, *checks.values()):
+            jobs.append((own, train, test, _known_result(own, test, held_out)))
+    each = len(steps) + len(checks)
     baselines = [
         losses(baseline(problem.y[train], len(problem.classes), len(test)), problem.y[test])
         for train, test in folds
     ]
-    notes = problem.notes + problem.fit_notes(largest)
+    notes = (*problem.notes, *problem.fit_notes(largest), *_arrival_notes(problem))
     if len(problem) == max_rows < len(X) or size < largest:
-        notes += ("The verdict is about that sample: the table itself holds more rows.",)
+        notes += (f"The verdict is about {size:,} training rows: the table itself holds more.",)
     for title, rival in checks.items():
         if (used := rival.fit_size(size)) < size:
             notes += (f"The check by another model ({title}) used a sample of {used:,} rows.",)
 
     def summarise(results: list[FoldResult]) -> Diagnosis:
-        curve = [results[i::each] for i in range(len(_SHARES))]
-        others = {title: results[i::each] for i, title in enumerate(checks, len(_SHARES))}
-        step = loss_change(curve[-1], curve[_QUARTER])
+        curve = [results[i::each] for i in range(len(steps))]
+        others = {title: results[i::each] for i, title in enumerate(checks, len(steps))}
         evidence = Evidence(
             task=problem.task,
             loss=mean_loss(curve[-1]),
             baseline_loss=float(np.concatenate(baselines[: len(curve[-1])]).mean()),
-            # If the removable loss falls as 1 / √rows, each fourfold step gains half of the last.
-            from_rows=Change(step.mean / 2, step.low / 2, step.high / 2),
+            from_rows=extrapolate(loss_change(curve[-1], curve[steps.index(_QUARTER)])),
             from_models={title: loss_change(own, curve[-1]) for title, own in others.items()},
             events=_count_events(problem),
         )
-        early: tuple[Verdict, str] = "unclear", "The evidence is still coming in."
+        early: tuple[Verdict, str] = "unclear", "No verdict yet: the fits are still running."
         verdict, sentence = judge(evidence) if len(results) == len(jobs) else early
         by_fold = list(zip(*curve, strict=True))
         return Diagnosis(
@@ -175,19 +204,59 @@ def diagnose(
             notes=notes,
         )
 
-    return stream(evaluate_fold, jobs, summarise, every=each)
+    return stream(_unless_known, jobs, summarise, every=each)
 
 
-def _rivals(problem: Problem, names: Sequence[str]) -> dict[str, Problem]:
-    """Pose the same problem to each flexible model that is not the one being diagnosed."""
+def _in_order_of_arrival(
+    problem: Problem, train: Array, size: int, rng: np.random.Generator
+) -> Array:
+    """Sample training rows, and order them so that each prefix is what a smaller table would be.
+
+    A smaller table has fewer subjects or a shorter history, not fewer rows of each.
+    """
+    train = problem.stratified_sample(train, size, rng)
+    if (times := problem.structure.times) is not None:
+        return train[np.argsort(-times[train], kind="stable")]
+    if problem.scheme.group is None:
+        return train
+    turns = rng.permutation(int(problem.clusters.max()) + 1)
+    return train[np.argsort(turns[problem.clusters[train]], kind="stable")]
+
+
+def _arrival_notes(problem: Problem) -> tuple[str, ...]:
+    if problem.structure.times is not None:
+        return ("More rows here means a longer history.",)
+    group = problem.scheme.group
+    return () if group is None else (f"More rows here means more of {quoted(group)}.",)
+
+
+def _known_result(problem: Problem, test: Array, held_out: Sequence[HeldOut]) -> FoldResult | None:
+    """Look up a fold among the results that the caller already has."""
+    for found in held_out:
+        if _are_alike(found.model, problem.model) and found.measure == problem.measure:
+            for split in found.each:
+                if np.array_equal(split.rows, test):
+                    return fold_result(problem, test, split.assessment)
+    return None
+
+
+def _unless_known(
+    problem: Problem, train: Array, test: Array, known: FoldResult | None
+) -> FoldResult:
+    return known or evaluate_fold(problem, train, test)
+
+
+def _are_alike(one: Any, other: Any) -> bool:
+    return type(one) is type(other) and one.get_params() == other.get_params()
+
+
+def other_models(model: Any, names: Sequence[str]) -> dict[str, Any]:
+    """Make each of these models that is not the one being diagnosed, and key it by its title."""
     rivals = {}
     for name in names:
-        rival = make_model(name, problem.task, random_state=problem.model.random_state)
-        same_family = type(rival) is type(problem.model)
-        if not same_family or rival.get_params() != problem.model.get_params():
-            rivals[MODELS[name].title] = replace(
-                problem, model=rival, measure=rival.default_measure
-            )
+        rival = make_model(name, model.task, random_state=model.random_state)
+        if not _are_alike(rival, model):
+            rivals[MODELS[name].title] = rival
     if not rivals:
         raise InputError("rivals must name at least one model other than the one to diagnose.")
     return rivals
