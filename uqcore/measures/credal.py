@@ -5,16 +5,18 @@ from math import comb, log2
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import nnls
 from scipy.spatial import ConvexHull, QhullError
 
 from ..errors import InputError
 from ..results import Array, Uncertainty
 from .entropy import entropy, split
-from .hull import highest_entropy
+from .hull import highest_entropy, highest_mixture
 
 #: The Hartley measure visits every subset of the classes.
 MAX_HARTLEY_CLASSES = 10
 _SUBSET_VALUES = 100_000  # subsets × points held in memory at one time
+_LEAST_SHARE = 1e-6  # of a mixture; a member with less is there by rounding
 
 
 def levi_parts(probs: Array, weights: Array) -> Uncertainty:
@@ -68,6 +70,25 @@ def credal_outline(probs: ArrayLike) -> Array:
             pass  # the members lie on one line
     along = plane[:, np.ptp(plane, axis=0).argmax()]
     return members[list(dict.fromkeys([along.argmin(), along.argmax()]))]
+
+
+def mixture_shares(members: Array) -> Array:
+    """The shares of (members, classes) in the mixture of highest entropy. Few are above 0."""
+    shares, _ = nnls(members.T, highest_mixture(members))
+    shares[shares < _LEAST_SHARE] = 0
+    return shares / shares.sum()
+
+
+def hartley_members(members: Array) -> Array:
+    """Those of (members, classes) that fix GH: each gives some set of classes its lowest chance."""
+    subsets, _ = _moebius(members.shape[1])
+    return np.unique((members @ subsets[:-1].T).argmin(axis=0))  # the last set is certain
+
+
+def growing_sets(members: Array) -> Uncertainty:
+    """``levi_hartley_parts`` of the first of (members, classes), of the first two, and so on."""
+    order = np.arange(len(members))
+    return levi_hartley_parts(members[np.minimum.outer(order, order)], np.ones(len(members)))
 
 
 def _nested(probs: Array, weights: Array) -> tuple[Array, Array]:

@@ -31,6 +31,21 @@ def highest_entropy(probs: Array, masses: Array) -> Array:
     return search(probs, masses)
 
 
+def highest_mixture(members: Array) -> Array:
+    """The distribution at which S* is reached, for (members, classes) at one point."""
+    corners = np.repeat(members[None, :1], min(members.shape[1], len(members)) + 1, axis=1)
+    shares = np.eye(1, corners.shape[1])
+    for _ in range(_MAX_STEPS):
+        q = shares[0] @ corners[0]
+        rises = (members - q) @ -np.log(q + _FLOOR)
+        if rises.max() <= _GAP:
+            break
+        _join(corners, shares, members[None, rises.argmax()])
+        _rebalance(corners, shares)
+        _rebalance(corners, shares)
+    return q
+
+
 def _on_a_line(probs: Array, masses: Array) -> Array:
     """With probabilities in [a, b], S* = H(clip(½, a, b)): each class's most, up to a half."""
     most, highest = probs[0].copy(), np.zeros(probs.shape[1])
