@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uqcore import MEASURES
 from uqcore.wording import decimals
 
-from ..state.spot import DECIMALS, LEVELS, MARK, MIXTURE, SPREAD, Spot
+from ..state.spot import DECIMALS, LEVELS, MARK, MIXTURE, Spot
 
 #: In regression, a part this many times smaller than the total is not worth more decimals.
 _FINEST = 100
@@ -22,7 +22,7 @@ _REST = r"\text{total} - \text{aleatoric}"
 _SUM = r"\text{aleatoric} + \text{epistemic}"
 _TOP = Step(f"the entropy of the {MIXTURE} of members", r"\max_{q\in Q} H(q)")
 _HARTLEY = r"\textstyle\sum_A m(A)\log_2|A|"
-_LESS_THE_SIZE = Step("what the size leaves of the total", r"\text{total} - \text{epistemic}")
+_LESS_THE_SIZE = Step("what the set's size leaves of the total", r"\text{total} - \text{epistemic}")
 _LARGER, _SMALLER = r"1 - \max(\pi_0, \pi_1)", r"\min(\pi_0, \pi_1)"
 #: How total, aleatoric and epistemic come about. "{mean}" says if the mean is weighted.
 _STEPS = {
@@ -79,7 +79,7 @@ _STEPS = {
             r"\sqrt{\textstyle\sum_m w_m \sigma_m^2}",
         ),
         Step(
-            f"the {SPREAD.removesuffix(' ±')} of the members' predictions",
+            "the spread of the members' predictions",
             r"\sqrt{\textstyle\sum_m w_m (\mu_m - \bar\mu)^2}",
         ),
     ),

@@ -8,8 +8,10 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from uqcore.evaluation import Quality
+from uqcore.evaluation.metrics import rare_classes
 from uqcore.results import Task
 from uqcore.scales import readable
+from uqcore.wording import counted
 
 from .style import HUES, mark
 from .traces import BAR_AXIS, GREY, Trace, bars, figure, line
@@ -18,6 +20,8 @@ from .traces import BAR_AXIS, GREY, Trace, bars, figure, line
 _GROUPS, _LEGEND_ENTRIES = 20, 12
 #: From this many rows on, marks are drawn small so that they overlap less.
 _CROWD = 1_000
+#: Pixels across. A triangle or a cross covers less than a circle, and must still stand out.
+_RARE_MARK = 10
 
 
 def row_scatter(
@@ -34,7 +38,7 @@ def row_scatter(
     scores : DataFrame of shape (n_rows, n_columns)
         From ``uqcore.evaluation.score_frame``. Its index becomes the points' ``customdata``.
     y : Series of shape (n_drawn,)
-        The targets of the rows to draw, indexed like ``scores``.
+        The targets of the rows to draw, indexed like ``scores``. Some may be missing.
     classes : sequence
         Empty for regression, whose variances are drawn as standard deviations.
     unit : str
@@ -45,7 +49,8 @@ def row_scatter(
     Returns
     -------
     plotly.graph_objects.Figure
-        One trace for each class, then one of rings.
+        One trace for each class, with rare ones on top and larger; one for any rows without a
+        target; then one of rings.
     """
     task: Task = "classification" if classes else "regression"
 
@@ -55,17 +60,24 @@ def row_scatter(
         where |= {"xhoverformat": ".3~r", "yhoverformat": ".3~r"}
         return {"name": name, "mode": "markers", "marker": marker, **where}
 
-    outline = {"size": 8 if len(y) < _CROWD else 5, "line": {"color": GREY, "width": 0.5}}
-    data = [
-        trace(y.index[y == label], str(label), mark(i) | outline) for i, label in enumerate(classes)
-    ] or [trace(y.index, "rows", {"color": GREY, **outline})]
+    usual = {"size": 8, "line": {"color": GREY, "width": 0.5}}
+    usual |= {"size": 5, "opacity": 0.7} if len(y) >= _CROWD else {}
+    rows = [y.index[y == label] for label in classes]
+    rare = rare_classes([len(own) for own in rows]).tolist()[::-1]
+    data = [] if classes else [trace(y.dropna().index, "rows", {"color": HUES["neutral"], **usual})]
+    for i in [*(i for i in range(len(classes)) if i not in rare), *rare]:
+        style = {"size": _RARE_MARK, "line": {"color": GREY, "width": 1}} if i in rare else usual
+        data.append(trace(rows[i], str(classes[i]), mark(i) | style) | {"legendrank": i})
+    if y.hasnans:
+        blank = {"color": GREY, "symbol": "circle-open", "size": usual["size"]}
+        data.append(trace(y.index[y.isna()], "no target", blank))
     ring = {"symbol": "circle-open", "size": 15, "color": HUES["error"], "line": {"width": 2}}
     ringed = scores.index.intersection(list(selected))
     data.append(trace(ringed, "selected", ring) | {"showlegend": False})
     across, up = (f"{kind} ({unit})" for kind in ("aleatoric", "epistemic"))
     layout: dict[str, Any] = {
         "dragmode": "lasso",
-        "showlegend": 0 < len(classes) <= _LEGEND_ENTRIES,
+        "showlegend": bool(classes or y.hasnans) and len(classes) <= _LEGEND_ENTRIES,
         "hovermode": "closest",
     }
     return figure("Click a row, or draw around several", data, across, up, 300, **layout)
@@ -89,13 +101,14 @@ def calibration(found: Quality) -> Figure:
     data = [
         line("perfect", [0, 1], [0, 1], GREY, "dot"),
         line("this model", curve.promised, curve.observed, HUES["neutral"], mode="lines+markers")
-        | {"marker": {"size": sizes}, "text": [f"{rows:,} rows" for rows in curve.rows]},
+        | {"marker": {"size": sizes}, "text": [counted(rows, "row") for rows in curve.rows]},
     ]
     labels = ("how sure it said it was", "how often it was right")
     if found.score_name == "RMSE":
         labels = ("the interval's promised coverage", "the share of rows inside it")
+    title = f"Calibration: {100 * curve.error:.1f} points off on average"
     percent = {"tickformat": ".0%", "range": [-0.03, 1.03]}
-    return figure("Calibration", data, *labels, xaxis=percent, yaxis=percent)
+    return figure(title, data, *labels, xaxis=percent, yaxis=percent)
 
 
 def by_group(

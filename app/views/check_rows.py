@@ -1,39 +1,36 @@
 """Which rows the model is unsure about, and whether it deserves to be believed."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from uqcore import InputError
-from uqcore import evaluation as ev
-from uqcore.data.encoding import is_category
-from uqcore.data.writing import csv_bytes, with_scores
+from uqcore.data.writing import csv_bytes
 from uqcore.results import KINDS
-from uqcore.scales import readable
-from uqcore.wording import listed, number
+from uqcore.wording import counted, decimals, listed
 
 from .. import captions, plot
-from ..sharing.scored_rows import held_out_scores, scored, scored_upload, training_rows
-from ..state import evaluations
+from ..sharing import listed_rows
+from ..sharing.scored_rows import rules_for_new_rows, rules_of, scored, scored_upload
+from ..state.analysis import Analysis
+from ..state.maps import MAX_DRAWN
 from ..state.workspace import Workspace
 from ..ui.controls import control, tabs
 from ..ui.drawings import show_chart
 from ..ui.files import download, uploader
 from ..ui.messages import is_ready, literal, say, show_problem, warn_of_single_member
-from ..ui.progress import busy, is_unfinished, watched
+from ..ui.progress import busy, is_unfinished
 from ..ui.session import workspace
 from .explore import axes, live_maps
 from .reading_options import how_it_was_read, refused_file
+from .trust import assessed, trust, unit_of
 
-#: A table of more cells than this makes every redraw slow. The download has them all.
-_LISTED_CELLS = 200_000
-_LEAST_LISTED_ROWS = 100
-_UNFAMILIAR = {
-    "unfamiliar": st.column_config.TextColumn(
-        help="What in this row is unlike the rows that its model was fitted on. Double-click a "
-        "cell to read all of it.",
-        width=270,
-    )
-}
+_UNFAMILIAR = st.column_config.TextColumn(
+    help="What in this row is unlike the rows that its model was fitted on. Double-click a cell "
+    "to read all of it.",
+    width=270,
+)
 
 
 def page() -> None:
@@ -54,134 +51,88 @@ def page() -> None:
         how_it_was_read(ws)
     elif is_ready(analysis):
         warn_of_single_member(analysis)
-        {"rows": _rows, "quality": _quality, "new": _new_rows}[check](ws)
-
-
-def _held_out(ws: Workspace) -> tuple[ev.HeldOut, ev.Quality]:
-    doing = "Assessing each row with a model that has not seen it"
-    held_out = watched(evaluations.held_out(ws.analysis), doing)
-    found = ev.quality(held_out)
-    how = "Each row is assessed by a model that was not fitted on it."
-    say(found.sentence, how, *held_out.notes)
-    return held_out, found
+        {"rows": _rows, "quality": trust, "new": _new_rows}[check](ws)
 
 
 def _rows(ws: Workspace) -> None:
-    analysis, data = ws.analysis, ws.analysis.data
-    held_out, _ = _held_out(ws)
-    scores = held_out_scores(analysis, held_out)[held_out.done]
-    summary = ev.describe_unfamiliar(held_out.unfamiliar, len(scores), analysis.model.estimator)
+    analysis = ws.analysis
+    held_out, _ = assessed(ws)
+    if is_unfinished():
+        scores, summary = listed_rows.scores_so_far(analysis, held_out)
+    else:
+        with busy("Scoring…"):
+            scores, summary = listed_rows.all_scores(analysis)
     st.markdown(literal(summary))
-    chart, table = st.columns([2, 3], gap="medium")
+    chart, table = st.columns([1, 2.3], gap="medium")
     with chart:
-        y = data.rows.y.loc[analysis.maps.drawn.intersection(scores.index)]
-        figure = plot.row_scatter(scores, y, data.classes, analysis.model.unit, ws.selection.rows)
-        show_chart(figure, "row_scatter", selects=ws)
+        _scatter(ws, scores)
     with table:
-        _table(ws, scores)
-        with st.container(horizontal=True):
+        shown = listed_rows.most_uncertain(analysis, scores, ws.selection)
+        _table(ws, shown)
+        notes = [listed_rows.how_decided(analysis, rules_of(analysis, held_out))]
+        if len(shown) < len(scores):
+            notes.append(f"Listed: the {len(shown):,} most uncertain of {len(scores):,} rows.")
+        if unlabelled := len(scores) - int(held_out.done.sum()):
+            notes.append(f"The full model scored {counted(unlabelled, 'row')} without a target.")
+        with st.container(horizontal=True, wrap=False):
+            st.caption(literal(" ".join(notes)))
+            if ws.selection.rows:
+                st.button("Clear the selection", on_click=ws.select, args=((),))
             if not is_unfinished():
                 label = "Download the scored rows"
                 download(label, "scored.csv", lambda: csv_bytes(scored(analysis, held_out)))
-            if ws.selection.rows:
-                st.button("Clear the selection", on_click=ws.select, args=((),))
     live_maps(ws, "row_maps", editable=False, selects=True, probe=(), headline="", compact=True)
     axes(ws)
 
 
-def _scores_first(table: pd.DataFrame, *before: str) -> pd.DataFrame:
-    """Keep the scores in view, however wide the table."""
-    scores = "prediction", "total", "aleatoric", "epistemic", "unfamiliar"
-    return table[list(dict.fromkeys([*before, *scores, *table.columns]))]
+def _scatter(ws: Workspace, scores: pd.DataFrame) -> None:
+    analysis, data = ws.analysis, ws.analysis.data
+    unlabelled = scores.index.difference(data.rows.y.index)
+    stride = 1 + len(unlabelled) // MAX_DRAWN
+    drawn = analysis.maps.drawn.intersection(scores.index).append(unlabelled[::stride])
+    if not data.classes:
+        scores = scores.rename(columns={f"{kind}_variance": kind for kind in KINDS})
+    y = data.rows.y.astype(object).reindex(drawn)
+    figure = plot.row_scatter(scores, y, data.classes, unit_of(analysis), ws.selection.rows)
+    show_chart(figure, "row_scatter", selects=ws)
 
 
-def _table(ws: Workspace, scores: pd.DataFrame) -> None:
-    analysis, data, selection = ws.analysis, ws.analysis.data, ws.selection
-    most = max(_LEAST_LISTED_ROWS, _LISTED_CELLS // (data.X.shape[1] + scores.shape[1]))
-    ranked = scores["total"].sort_values(ascending=False, kind="stable").index
-    first = ranked.isin(selection.listed_first)
-    rest = ranked[~first]
-    beyond = rest[most:].intersection(pd.Index(selection.rows), sort=False)
-    top = scores.loc[ranked[first].append([rest[:most], beyond])]
-    top[list(KINDS)] = readable(top[list(KINDS)], data.task)
-    shown = with_scores(training_rows(analysis).loc[top.index], top)
-    target = shown.columns[data.X.shape[1]]
-    shown = _scores_first(shown, target)
-    numbers = [row + 1 if row >= 0 else None for row in top.index]
-    shown.index = pd.Index(numbers, "Int64", name="row")
-    listed_rows = top.index.tolist()
-    marked = top.index.isin(selection.rows).nonzero()[0].tolist()
-    digits = st.column_config.NumberColumn(format="%.3f" if data.classes else "%.4g")
+def _columns(analysis: Analysis, table: pd.DataFrame) -> dict[str, Any]:
+    """Scores get as many decimals as their uncertainty makes worth reading."""
+    column = st.column_config.NumberColumn
+    if classes := analysis.data.classes:
+        names = [*KINDS, *(f"p({label})" for label in classes)]
+        return {"unfamiliar": _UNFAMILIAR} | dict.fromkeys(names, column(format="%.3f"))
+    digits = f"%,.{decimals(table['total_sd'].median())}f"
+    return (
+        {"unfamiliar": _UNFAMILIAR}
+        | dict.fromkeys(["prediction", "lower", "upper"], column(format=digits))
+        | {f"{kind}_sd": column(f"{kind} ±", format=digits) for kind in KINDS}
+    )
+
+
+def _table(ws: Workspace, table: pd.DataFrame) -> None:
+    rows = table.index.tolist()
+    marked = table.index.isin(ws.selection.rows).nonzero()[0].tolist()
+    numbers = pd.Index([row + 1 if row >= 0 else None for row in rows], "Int64", name="row")
     control(
         lambda key, on_change: st.dataframe(
-            shown,
+            table.set_axis(numbers),
             height=250,
             row_height=27,
             key=key,
             on_select=on_change,
             selection_mode="multi-row",
             selection_default={"selection": {"rows": marked}},
-            column_config=dict.fromkeys(top.select_dtypes(float), digits) | _UNFAMILIAR,
+            column_config=_columns(ws.analysis, table),
             placeholder="",
         ),
         "row_table",
         marked,
-        lambda places: ws.select([listed_rows[place] for place in places], in_table=True),
-        listed_rows,
+        lambda places: ws.select([rows[place] for place in places], in_table=True),
+        rows,
         lambda state: sorted(state["selection"]["rows"]),
     )
-    if len(top) < len(scores):
-        st.caption(
-            f"The {len(top):,} most uncertain of {len(scores):,} rows. The download has all."
-        )
-
-
-def _quality(ws: Workspace) -> None:
-    analysis = ws.analysis
-    held_out, found = _held_out(ws)
-    shown = "{:.1%}".format if analysis.data.classes else number
-    baseline = "always the commonest class" if analysis.data.classes else "always the mean"
-    name = found.score_name if not analysis.data.classes else "Accuracy"
-    for column, (label, value, plain, about) in zip(
-        st.columns(3),
-        [
-            (
-                name,
-                shown(found.score),
-                f"{baseline}: {shown(found.baseline_score)}",
-                "On held-out rows.",
-            ),
-            (
-                "Log loss",
-                f"{found.log_loss:.2f} bits",
-                f"knowing no feature: {found.baseline_log_loss:.2f} bits",
-                "How surprised the model is by the truth. Lower is better.",
-            ),
-            (
-                "Calibration error",
-                f"{found.calibration.error:.1%}",
-                "a perfect model: 0%",
-                "The mean distance between how sure it says it is and how often it is right.",
-            ),
-        ],
-        strict=True,
-    ):
-        column.metric(label, value, plain, delta_color="off", delta_arrow="off", help=about)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show_chart(plot.calibration(found), "calibration")
-    columns = {name: column for name, column in analysis.data.rows.X.items() if is_category(column)}
-    if analysis.data.classes:
-        columns = {analysis.data.rows.y.name: analysis.data.rows.y} | columns
-    if columns:
-        with right:
-            slot = st.container()
-            group = st.selectbox("Group by", list(columns))
-            groups = ev.uncertainty_by_group(held_out.assessment, columns[group]).dropna()
-            with slot:
-                show_chart(
-                    plot.by_group(groups, group, analysis.data.task, analysis.model.unit), "groups"
-                )
 
 
 def _new_rows(ws: Workspace) -> None:
@@ -197,11 +148,14 @@ def _new_rows(ws: Workspace) -> None:
     except InputError as error:
         st.error(literal(f"{upload.name}: {error}"), icon=":material/error:")
         return
-    shown = _scores_first(table[: _LISTED_CELLS // table.shape[1]])
-    notes = [*read, f"The first {len(shown):,} are listed." * (len(shown) < len(table))]
-    if not data.classes:
-        notes.append("The uncertainties are variances, in the target's unit squared.")
-    say(f"Scored {len(table):,} rows of {upload.name}. {captions.fitted_on(analysis)}", *notes)
+    top = table[: listed_rows.LISTED_CELLS // table.shape[1]]
+    shown = listed_rows.arranged(analysis, top, ["row", *data.identifiers])
+    rules, _ = rules_for_new_rows(analysis)
+    notes = [listed_rows.how_decided(analysis, rules)] if rules else []
+    notes += [*read, f"The first {len(shown):,} are listed." * (len(shown) < len(table))]
+    scored_rows = counted(len(table), "row")
+    say(f"Scored {scored_rows} of {upload.name}. {captions.fitted_on(analysis)}", *notes)
     st.markdown(literal(summary))
-    st.dataframe(shown, hide_index=True, height=330, placeholder="", column_config=_UNFAMILIAR)
+    columns = _columns(analysis, shown)
+    st.dataframe(shown, hide_index=True, height=330, placeholder="", column_config=columns)
     download("Download the scored rows", "new-scored.csv", lambda: csv_bytes(table))

@@ -15,6 +15,8 @@ _CREDAL = ("levi", "levi-hartley", "gs")
 #: With more classes, their probabilities go last, or they push the other columns out of view.
 _FEW_CLASSES = 3
 _ROW_HEIGHT, _HEADER_HEIGHT = 28, 38
+#: Pixels for the column of names, and the most letters that it makes room for.
+_LETTER, _PADDING, _LEAST_WIDTH, _LONGEST_NAME = 6, 26, 70, 24
 
 
 def spread(spot: Spot, height: int) -> Figure:
@@ -57,12 +59,16 @@ def inspector(spot: Spot, formulas: bool = True, height: int = 290) -> None:
     table, sums, chart = st.columns([1.7 if is_wide else 1.15, 1, 1.1], gap="medium")
     with table:
         places = dict.fromkeys(members, words.places(spot)) | {"weight": DECIMALS}
+        # Streamlit would fit this column to the members' numbers, and cut the names above them.
+        longest = min(members.index.str.len().max(), _LONGEST_NAME)
+        names = st.column_config.Column(width=max(_LEAST_WIDTH, _PADDING + _LETTER * int(longest)))
         st.dataframe(
             members,
             height=min(height, _HEADER_HEIGHT + _ROW_HEIGHT * len(members)),
             row_height=_ROW_HEIGHT,
             placeholder="",
-            column_config={
+            column_config={"_index": names}
+            | {
                 name: st.column_config.NumberColumn(format=f"%,.{count}f")
                 for name, count in places.items()
             },

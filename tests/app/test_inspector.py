@@ -111,7 +111,7 @@ class Reader:
             return self.mean(offsets**2, text) ** 0.5
         rules = {
             "what is left": lambda: said["total"] - said["aleatoric"],
-            "what the size leaves": lambda: said["total"] - said["epistemic"],
+            "size leaves": lambda: said["total"] - said["epistemic"],
             "squares add up": lambda: np.hypot(said["aleatoric"], said["epistemic"]),
             "both parts together": lambda: said["aleatoric"] + said["epistemic"],
             "lowest entropy of any member": lambda: members["entropy"].min(),

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtri
 
 from ..results import Array, Assessment, Task
 from ..wording import number, percent
 
 MIN_PROBABILITY = 1e-6  # one confident mistake costs 20 bits, not infinitely many
+#: The level of a regression's own intervals, whose coverage is quoted. The maps draw the same.
+COVERAGE_LEVEL = 0.9
 SCORE_NAMES = {"classification": "accuracy", "regression": "RMSE"}
 LOSS_NAMES = {"classification": "log loss", "regression": "squared error"}
 _SPREAD_QUANTILES = (0.1, 0.9)  # unlike the full range, these do not widen with more repeats
@@ -76,6 +78,11 @@ def log_losses(assessment: Assessment, y: Array) -> Array:
 def losses(assessment: Assessment, y: Array) -> Array:
     """Compute log loss or squared error, which share the unit of the default uncertainties."""
     return errors(assessment, y) if assessment.mean.ndim == 1 else log_losses(assessment, y)
+
+
+def is_covered(assessment: Assessment, y: Array) -> Array:
+    """Tell whether each target lies in its regression's own Gaussian 90% interval."""
+    return errors(assessment, y) <= ndtri(0.5 + COVERAGE_LEVEL / 2) ** 2 * assessment.total
 
 
 def baseline(y: Array, classes: int, count: int) -> Assessment:

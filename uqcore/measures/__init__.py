@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..blocks import by_blocks
 from ..errors import InputError
 from ..results import Array, Uncertainty
+from ..wording import counted
 from .credal import MAX_HARTLEY_CLASSES, credal_outline, gs_parts, levi_hartley_parts, levi_parts
 from .entropy import entropy_parts, sum_classes
 from .likelihood import relative_likelihood
@@ -231,7 +232,7 @@ def _shares(weights: ArrayLike | None, members: int) -> Array:
         return np.full(members, 1 / members)
     shares = _numbers(weights, "Weights", ("members",)).astype(float)
     if len(shares) != members:
-        raise InputError(f"There are {len(shares)} weights for {members} members.")
+        raise InputError(f"Got {counted(len(shares), 'weight')} for {counted(members, 'member')}.")
     if not np.isfinite(shares).all() or shares.min() < 0 or shares.max() == 0:
         raise InputError("Weights must be finite, not negative and not all zero.")
     shares /= shares.max()

@@ -127,6 +127,7 @@ def test_periods_and_coverage_have_their_known_values(failures):
     }
     np.testing.assert_allclose(found.periods, pd.DataFrame(expected))
     assert found.coverage == 0.5 and "in 0 of 4 periods" in found.sentence
+    assert "90% intervals hold only 50%" in found.sentence
 
 
 def test_slow_drift_is_not_mistaken_for_learning(failures):

@@ -1,5 +1,6 @@
 """Held-out scores and calibration of a model, beside those of a baseline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 from ...results import Array, Assessment, Task
-from ..metrics import SCORE_NAMES, errors, log_losses, rare_classes, score
+from ..metrics import SCORE_NAMES, errors, is_covered, log_losses, rare_classes, score
 from .cross_validation import HeldOut
 from .quality_sentences import describe
 
@@ -19,8 +20,6 @@ _CONFIDENCE = 0.99  # stricter than 95%: there are two tests, and folds share th
 #: For the test over periods. A handful of them has little power, and the two tests together
 #: still stay within 5%.
 _PERIOD_CONFIDENCE = 0.975
-#: The level of the intervals whose coverage is quoted; the maps draw the same ones.
-COVERAGE_LEVEL = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +108,22 @@ class Quality:
     headline: str
     sentence: str
 
+    def totals(self, classes: Sequence[Any]) -> dict[str, int]:
+        """Add up the counts of some classes, such as the ``rare`` ones.
+
+        Parameters
+        ----------
+        classes : sequence
+            Their labels.
+
+        Returns
+        -------
+        dict of str to int
+            Their ``"rows"``, ``"caught"``, ``"missed"`` and ``"false_alarms"``.
+        """
+        own = self.by_class[self.by_class.index.isin(classes)]
+        return {name: int(own[name].sum()) for name in ("rows", "caught", "missed", "false_alarms")}
+
 
 def quality(held_out: HeldOut, target: str | None = None) -> Quality:
     """Score out-of-fold predictions, and test whether they beat a baseline.
@@ -143,10 +158,11 @@ def quality(held_out: HeldOut, target: str | None = None) -> Quality:
     seen, y, task = held_out.assessment.take(rows), held_out.y[rows], held_out.task
     wrong, baseline_wrong = errors(seen, y), held_out.baseline_errors[rows]
     loss, baseline_loss = log_losses(seen, y), held_out.baseline_log_losses[rows]
+    covered = None if held_out.classes else is_covered(seen, y)
 
     if held_out.scheme.is_forward:
         period = np.repeat(range(len(held_out.each)), [len(each.rows) for each in held_out.each])
-        periods = _periods(period, wrong, baseline_wrong, seen)
+        periods = _periods(period, wrong, baseline_wrong, covered)
         # Errors grow and shrink with the level of a series, so each period's gain is relative.
         size = pd.Series(wrong + baseline_wrong).groupby(period).transform("mean").to_numpy()
         units, confidence, size = period, _PERIOD_CONFIDENCE, np.where(size > 0, size, 1)
@@ -169,7 +185,7 @@ def quality(held_out: HeldOut, target: str | None = None) -> Quality:
         log_loss=float(loss.mean()),
         baseline_log_loss=float(baseline_loss.mean()),
         calibration=_calibration(seen, wrong),
-        coverage=None if held_out.classes else float(_is_covered(seen, wrong).mean()),
+        coverage=None if covered is None else float(covered.mean()),
         confusion=confusion,
         by_class=by_class,
         rare=tuple(held_out.classes[code] for code in rare if by_class["rows"].iloc[code]),
@@ -220,15 +236,13 @@ def _by_class(confusion: pd.DataFrame) -> pd.DataFrame:
     return table.assign(recall=table["caught"] / rows, precision=table["caught"] / predicted)
 
 
-def _is_covered(seen: Assessment, squared_errors: Array) -> Array:
-    return squared_errors <= ndtri(0.5 + COVERAGE_LEVEL / 2) ** 2 * seen.total
-
-
-def _periods(period: Array, wrong: Array, baseline_wrong: Array, seen: Assessment) -> pd.DataFrame:
+def _periods(
+    period: Array, wrong: Array, baseline_wrong: Array, covered: Array | None
+) -> pd.DataFrame:
     def means(values: Array) -> pd.Series:
         return pd.Series(values).groupby(period + 1).mean()
 
-    task: Task = "regression" if seen.mean.ndim == 1 else "classification"
+    task: Task = "classification" if covered is None else "regression"
     table = pd.DataFrame(
         {
             "rows": pd.Series(period + 1).value_counts().sort_index(),
@@ -236,8 +250,8 @@ def _periods(period: Array, wrong: Array, baseline_wrong: Array, seen: Assessmen
             "baseline_score": score(means(baseline_wrong), task),
         }
     )
-    if task == "regression":
-        table["coverage"] = means(_is_covered(seen, wrong))
+    if covered is not None:
+        table["coverage"] = means(covered)
     return table.rename_axis("period")
 
 

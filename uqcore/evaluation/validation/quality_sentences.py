@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ...wording import counted, number, pair, percent, percents, quoted
+from ..metrics import COVERAGE_LEVEL
 from .scheme import Scheme
 
 if TYPE_CHECKING:
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 _SHORT_LABEL = 3  # characters: "yes", "N" and ">50" say nothing without the target's name
 _MAX_NAME = 20  # characters of a label or a target, so that a headline fits on one line
+#: Intervals that miss twice as often as they promise are too narrow to go unmentioned.
+_POOR_COVERAGE = 1 - 2 * (1 - COVERAGE_LEVEL)
 
 
 def describe(found: "Quality", scheme: Scheme, target: str | None, closer: bool) -> list[str]:
@@ -27,25 +30,23 @@ def describe(found: "Quality", scheme: Scheme, target: str | None, closer: bool)
         if found.shuffled:
             other = (percent if is_accuracy else number)(found.shuffled.score)
             sentences.append(f"On {scheme.shuffled_rows}, it is {other}.")
-    return sentences + _verdict(found, closer)
+    return sentences + _verdict(found, closer) + _overconfidence(found)
 
 
 def _rare(found: "Quality", scheme: Scheme, target: str | None) -> list[str]:
-    rare = _of_rare(found, found.rare)
-    rows, caught, missed, alarms = (
-        int(rare[name].sum()) for name in ("rows", "caught", "missed", "false_alarms")
-    )
+    rare = found.by_class[found.by_class.index.isin(found.rare)]
+    rows, caught, missed, alarms = found.totals(found.rare).values()
     which = f"of {len(rare)} rare classes" if len(rare) > 1 else _which(found.rare[0], target)
     sentences = [
         f"On {scheme.rows}, the model catches {caught:,} of {counted(rows, 'row')} {which} and "
         f"misses {missed:,}, with {counted(alarms, 'false alarm')}."
     ]
     # The random split may have scored other rows, so only shares can be compared.
-    if found.shuffled and (other := _of_rare(found.shuffled, found.rare))["rows"].sum():
-        here, there = percents(caught / rows, other["caught"].sum() / other["rows"].sum())
+    if found.shuffled and (other := found.shuffled.totals(found.rare))["rows"]:
+        here, there = percents(caught / rows, other["caught"] / other["rows"])
         sentences.append(f"That is {here} caught; on {scheme.shuffled_rows}, it is {there}.")
     if len(rare) > 1 and missed:
-        worst = rare.sort_values(["recall", "rows"], ascending=[True, False])[:1]
+        worst = worst_first(rare)[:1]
         sentences.append(
             f"Of those classes it does worst on {quoted(worst.index[0])}, with "
             f"{worst['caught'].item():,} of {worst['rows'].item():,} caught."
@@ -53,8 +54,9 @@ def _rare(found: "Quality", scheme: Scheme, target: str | None) -> list[str]:
     return sentences
 
 
-def _of_rare(found: "Quality", rare: tuple[Any, ...]) -> pd.DataFrame:
-    return found.by_class[found.by_class.index.isin(rare)]
+def worst_first(by_class: pd.DataFrame) -> pd.DataFrame:
+    """Sort classes by the share that is missed, and equals by their rows."""
+    return by_class.sort_values(["recall", "rows"], ascending=[True, False])
 
 
 def _which(label: Any, target: str | None) -> str:
@@ -82,6 +84,15 @@ def _verdict(found: "Quality", closer: bool) -> list[str]:
             f"Its {found.score_name} is not clearly better than guessing, but its log loss is, so "
             "it learned something."
         ]
-    if found.log_loss > found.baseline_log_loss:
+    return []
+
+
+def _overconfidence(found: "Quality") -> list[str]:
+    if found.coverage is not None and found.coverage < _POOR_COVERAGE:
+        return [
+            f"Its own {COVERAGE_LEVEL:.0%} intervals hold only {percent(found.coverage)} of these "
+            "rows: it is surer than it should be."
+        ]
+    if found.learned and found.log_loss > found.baseline_log_loss:
         return ["Yet its log loss is worse than guessing: distrust how sure it says it is."]
     return []

@@ -1,0 +1,90 @@
+"""Scored rows as a page lists them: the most uncertain first, and what matters most on the left."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from uqcore.data.writing import with_scores
+from uqcore.evaluation import HeldOut, describe_unfamiliar
+from uqcore.evaluation.validation.frames import PARTS
+from uqcore.wording import percent, quoted
+
+from ..state import evaluations
+from ..state.analysis import Analysis
+from ..state.cache import cached
+from ..state.workspace import Selection
+from .scored_rows import Rules, Scored, Scorer, held_out_scores, rules_of, training_rows
+
+#: A table of more cells than this makes every redraw slow. The download has them all.
+LISTED_CELLS = 200_000
+_LEAST_LISTED_ROWS = 100
+DEVIATIONS = tuple(f"{part}_sd" for part in PARTS)
+_LEADING = ("prediction", "decision", "set", "lower", "upper", *PARTS, *DEVIATIONS, "unfamiliar")
+
+
+def scores_so_far(analysis: Analysis, held_out: HeldOut) -> Scored:
+    """The scores of the labelled rows that are done, painted points included."""
+    scores = held_out_scores(analysis, held_out)[held_out.done]
+    summary = describe_unfamiliar(held_out.unfamiliar, len(scores), analysis.model.estimator)
+    return Scored(scores, summary)
+
+
+@cached(keep=1)
+def all_scores(analysis: Analysis) -> Scored:
+    """Once the held-out pass is done: its scores, then the model's of the rows without a target."""
+    held_out, data = evaluations.held_out(analysis).advance(), analysis.data
+    labelled = scores_so_far(analysis, held_out)
+    if data.world or not len(data.table.unlabelled):
+        return labelled
+    table, summary = Scorer(analysis, rules_of(analysis, held_out)).own(held_out)
+    unlabelled = table.loc[data.table.unlabelled.index, labelled.table.columns]
+    return Scored(pd.concat([labelled.table, unlabelled]), summary)
+
+
+def most_uncertain(analysis: Analysis, scores: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    """As many rows as a page can list, with all that are selected. They keep their index."""
+    data = analysis.data
+    most = max(_LEAST_LISTED_ROWS, LISTED_CELLS // (data.X.shape[1] + scores.shape[1]))
+    total = scores["total" if data.classes else "total_sd"]
+    ranked = total.sort_values(ascending=False, kind="stable").index
+    first = ranked.isin(selection.listed_first)
+    rest = ranked[~first]
+    beyond = rest[most:].intersection(pd.Index(selection.rows), sort=False)
+    rows = ranked[first].append([rest[:most], beyond])
+
+    cells = training_rows(analysis)
+    if len(unlabelled := rows.difference(cells.index)):
+        features = data.design(data.with_noise(data.table.unlabelled.loc[unlabelled]))
+        cells = pd.concat([cells, features])
+    names = data.reading.cells[data.identifiers] if data.identifiers else cells[[]]
+    cells = with_scores(cells.loc[rows], names.reindex(rows))
+    table = with_scores(cells, scores.loc[rows])
+    target, *identifiers = table.columns[data.X.shape[1] : cells.shape[1]]
+    return arranged(analysis, table, [*identifiers, target])
+
+
+def arranged(analysis: Analysis, table: pd.DataFrame, first: Sequence[str]) -> pd.DataFrame:
+    """Keep the scores in view, however wide the table."""
+    own = PARTS if analysis.data.classes else DEVIATIONS
+    foreign = {*PARTS, *DEVIATIONS, *(("lower", "upper") if analysis.data.classes else ("set",))}
+    leading = [name for name in _LEADING if name in own or name not in foreign]
+    order = [name for name in dict.fromkeys([*first, *leading, *table.columns]) if name in table]
+    if analysis.data.classes:
+        return table[order]
+    table = table[order].drop(columns=[f"{part}_variance" for part in PARTS])
+    if "decision" in table:  # where it is a number, it only repeats the prediction
+        is_number = pd.to_numeric(table["decision"], errors="coerce").notna()
+        table["decision"] = table["decision"].mask(is_number, "predict")
+    return table
+
+
+def how_decided(analysis: Analysis, rules: Rules) -> str:
+    """Which rule and which coverage made the columns."""
+    abstention, conformal = rules
+    sets = "Sets" if analysis.data.classes else "Intervals"
+    text = (
+        f"A row is handed over if {abstention.condition}. {sets} aim at "
+        f"{percent(conformal.level)} coverage. Both are set on Decide."
+    )
+    unit = f" Each ± is a standard deviation of {quoted(analysis.data.target)}."
+    return text if analysis.data.classes else text + unit
