@@ -130,6 +130,12 @@ def test_periods_and_coverage_have_their_known_values(failures):
     assert "90% intervals hold only 50%" in found.sentence
 
 
+def test_a_gain_in_each_of_few_periods_is_neither_proof_nor_dismissed(failures):
+    y = np.ones(90)
+    found = ev.quality(forward(failures, y, np.repeat([0.01, 0.02, 0.9], 30), periods=3))
+    assert not found.learned and "in 3 of 3 periods, but so few" in found.sentence
+
+
 def test_slow_drift_is_not_mistaken_for_learning(failures):
     """The prediction is a series unrelated to the target, and no better than 0 on average."""
     rng = np.random.default_rng(0)

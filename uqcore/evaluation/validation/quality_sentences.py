@@ -73,10 +73,10 @@ def _verdict(found: "Quality", closer: bool) -> list[str]:
     if not found.learned and len(found.periods):
         gains = found.periods["score"] - found.periods["baseline_score"]
         wins = int((gains > 0 if found.score_name == "accuracy" else gains < 0).sum())
-        return [
-            f"It beats that guess in {wins} of {counted(len(gains), 'period')}, which does not "
-            "show that it learned anything lasting: distrust its maps."
-        ]
+        record = f"It beats guessing in {wins} of {counted(len(gains), 'period')}"
+        if wins == len(gains):
+            return [f"{record}, but so few periods cannot rule out luck."]
+        return [f"{record}, which does not show that it learned anything lasting."]
     if not found.learned:
         return ["These rows do not show that the model learned anything: distrust its maps."]
     if not closer:
