@@ -21,11 +21,12 @@ from .decisions.active_learning import (
     strategies_for,
 )
 from .decisions.columns import decision_frame
+from .decisions.conformal_quantiles import conformal_threshold
+from .decisions.costs import CostRule
 from .decisions.prediction_sets import (
     Conformal,
     SetQuality,
     conformal_sets,
-    conformal_threshold,
     credal_sets,
 )
 from .decisions.ranking import Ranking, rank_for_labelling
@@ -60,6 +61,7 @@ __all__ = [
     "Calibration",
     "Change",
     "Conformal",
+    "CostRule",
     "Diagnosis",
     "Effect",
     "ErrorRejection",

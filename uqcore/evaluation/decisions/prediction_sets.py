@@ -1,23 +1,19 @@
 """Conformal and credal prediction sets, conformal intervals, and their held-out coverage."""
 
-from dataclasses import dataclass
-from math import ceil
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
 
 from ...errors import InputError
 from ...results import Array, Assessment
-from ...splitters import random_state, shuffle_splits
-from ...wording import number, percent
-from ..metrics import Spread, spread
+from ..metrics import Spread
 from ..validation.cross_validation import HeldOut
-from ..validation.repeated_holdout import Split, Splits
-
-_HALVINGS = 10  # they cost no fit, and steady the measured coverage
-_ROUNDING = 1e-9  # keeps floating-point error from pushing a whole number up to the next rank
-_MIN_EMPTY_SHARE = 0.005  # a smaller share of empty sets is not worth a sentence
+from ..validation.repeated_holdout import Splits
+from .conformal_quantiles import Scores, rows_needed
+from .pooling import Pool, pooled_mean
+from .set_sentences import describe, describe_credal
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,45 +43,57 @@ class SetQuality:
 
 @dataclass(frozen=True, eq=False)
 class Conformal(SetQuality):
-    """A split conformal predictor, with the method's coverage and size on held-out rows.
+    """A conformal predictor, with its coverage and size on held-out rows.
 
-    The guarantee is about ``model`` with ``threshold``. A new row's set holds the truth with
-    probability ``level`` or more, on average over rows and calibration samples: not for each
-    class, nor at each place on a map.
+    A new row's set is to hold the truth with probability ``level`` or more: by default whatever its
+    class, but on average over places on a map and over calibration samples.
 
     Attributes
     ----------
     coverage : Spread
-        The share of rows whose set holds the truth.
+        The share of rows whose set holds the truth, under thresholds that other rows set.
     size : Spread
         The mean number of classes in a set, or the mean width of an interval in the target's unit.
+        Like ``size_shares``, it is that of ``sets`` on the held-out rows.
     size_shares : ndarray of shape (classes + 1,)
         The share of sets with 0, 1, 2, ... classes. Empty in regression.
     class_coverage : ndarray of shape (classes,)
         Coverage among each class's rows; NaN if none was held out. Empty in regression.
     sentence : str
-        The finding in words.
+        The headline, and what else there is to know.
+    headline : str
+        The main finding.
+    by_class : DataFrame of shape (classes, 5)
+        Each true class's ``rows``, the number ``covered`` and their share, ``coverage``; the share
+        of other rows whose set names it, ``in_other_sets``; and its rows, or subjects, among those
+        that set the thresholds, ``calibrated_on``. Empty in regression.
     level : float
         The coverage asked for, between 0 and 1.
     model : estimator
-        The fitted model of the first split.
-    threshold : float
+        The ``model`` of the splits, which was fitted without some of the rows.
+    threshold : ndarray of shape (classes,), or float
         The largest nonconformity score inside a set: 1 - p(class), or in regression the distance
         from the mean in predicted standard deviations. Infinite with too few calibration rows.
+        It is one number in regression and for marginal sets.
     calibration_rows : int
-        The number of rows that set the threshold.
+        The number of rows that set the thresholds.
+    rows_needed : int
+        The fewest rows, or subjects, that give a finite threshold at this level.
     measure : str
         The uncertainty measure with which ``model`` assesses rows.
     """
 
+    headline: str
+    by_class: pd.DataFrame
     level: float
     model: Any
-    threshold: float
+    threshold: Any
     calibration_rows: int
+    rows_needed: int
     measure: str
 
     def sets(self, assessment: Assessment) -> Array:
-        """Turn an assessment by ``model`` into prediction sets or intervals.
+        """Turn an assessment into prediction sets or intervals.
 
         Parameters
         ----------
@@ -101,7 +109,7 @@ class Conformal(SetQuality):
         return _sets(assessment, self.threshold)
 
     def predict(self, X: Any) -> Array:
-        """Predict a set or an interval for each row.
+        """Predict a set or an interval for each row, by ``model``.
 
         Parameters
         ----------
@@ -117,44 +125,31 @@ class Conformal(SetQuality):
         return self.sets(self.model.assess(X, self.measure))
 
 
-def conformal_threshold(scores: ArrayLike, level: float) -> float:
-    """Compute the conformal quantile: the ⌈(n + 1) level⌉-th smallest of n scores.
-
-    Parameters
-    ----------
-    scores : array-like of shape (n,)
-        Nonconformity scores of calibration rows.
-    level : float
-        The coverage, between 0 and 1.
-
-    Returns
-    -------
-    float
-        In the scores' unit. Infinite if there are too few scores for that level.
-
-    Examples
-    --------
-    >>> conformal_threshold(range(1, 20), 0.9), conformal_threshold(range(1, 9), 0.9)
-    (18.0, inf)
-    """
-    if not 0 < level < 1:
-        raise InputError(f"The coverage is a share between 0 and 1, such as 0.9, not {level!r}.")
-    ordered = np.r_[np.sort(np.asarray(scores, dtype=float)), np.inf]
-    return float(ordered[max(ceil(len(ordered) * level - _ROUNDING), 1) - 1])
-
-
-def conformal_sets(splits: HeldOut | Splits, level: float = 0.9) -> Conformal:
+def conformal_sets(
+    splits: HeldOut | Splits,
+    level: float = 0.9,
+    *,
+    by_class: bool = True,
+    target_name: str | None = None,
+) -> Conformal:
     """Calibrate conformal prediction sets, or intervals, and measure their coverage.
 
-    ``splits.model`` is calibrated on its own test rows. To measure the method, every split's test
-    rows are halved at random, and each half calibrates the sets of the other.
+    The scores of all folds of ``out_of_fold`` set the thresholds together (cross-conformal). Of
+    ``repeated_splits``, the first split's test rows calibrate its own model (split conformal).
+    Coverage is measured on rows that did not set their thresholds; going forward in time, earlier
+    folds set them. Where subjects were held out whole, each counts as one calibration row.
 
     Parameters
     ----------
     splits : HeldOut or Splits
         From ``out_of_fold`` or ``repeated_splits``. Nothing is refitted.
     level : float, default 0.9
-        The coverage to guarantee, between 0 and 1.
+        The coverage to reach, between 0 and 1.
+    by_class : bool, default True
+        Give each class its own threshold (Mondrian), so that each is covered. If False, all share
+        one: the sets are smaller, but may cover a rare class hardly ever. Ignored in regression.
+    target_name : str, optional
+        The name of the predicted column, with which sentences explain labels such as 1 or "yes".
 
     Returns
     -------
@@ -166,42 +161,41 @@ def conformal_sets(splits: HeldOut | Splits, level: float = 0.9) -> Conformal:
     >>> import uqcore as uq
     >>> from uqcore import evaluation as ev
     >>> data = uq.WORLDS["gaussians"].sample(200)
-    >>> model = uq.make_model("linear")
-    >>> splits = ev.repeated_splits(model, data.X, data.y, repeats=3)
-    >>> conformal = ev.conformal_sets(splits, 0.9)
+    >>> held = ev.out_of_fold(uq.make_model("linear"), data.X, data.y)
+    >>> conformal = ev.conformal_sets(held, 0.9)
     >>> conformal.predict([[-3, -2], [3, 2]]).tolist(), conformal.calibration_rows
-    ([[True, False], [False, True]], 60)
+    ([[True, False], [False, True]], 200)
     """
-    outcomes, unbounded, state = [], False, random_state(splits.seed)
-    for split in splits.each:
-        scores = _scores(split)
-        distinct, clusters = np.unique(split.clusters, return_inverse=True)
-        halves = shuffle_splits(clusters, _HALVINGS, len(distinct) // 2, state)
-        for calibration, test in [*halves, *(pair[::-1] for pair in halves)]:
-            threshold = conformal_threshold(scores[calibration], level)
-            outcomes.append((_sets(split.assessment, threshold)[test], split.y[test]))
-            unbounded |= threshold == np.inf
-    found = _quality(outcomes, len(splits.classes), f"Asked for {100 * level:.4g}%, conformal")
-    sentence = found.sentence
-    if unbounded:
-        needed = ceil(level / (1 - level) - _ROUNDING)
-        sentence += (
-            f" That level needs {needed:,} rows to calibrate on; with fewer, nothing can be "
-            f"ruled out."
-        )
-    scores = _scores(splits.each[0])
-    return Conformal(
-        coverage=found.coverage,
-        size=found.size,
-        size_shares=found.size_shares,
-        class_coverage=found.class_coverage,
-        sentence=sentence,
+    needed, pool = rows_needed(level), Pool(splits, each_alone=True)
+    scores = Scores(pool, by_class)
+    # Repeats overlap and have a model each, so only the first one's rows go with its model.
+    calibration = np.flatnonzero((pool.source == 0) | isinstance(splits, HeldOut))
+    thresholds = scores.thresholds(calibration, level)
+    threshold = thresholds if by_class and splits.classes else float(thresholds[0])
+    hits, sets = (
+        scores.covered(thresholds, level),
+        pool.column(lambda s: _sets(s.assessment, threshold)),
+    )
+    table = pd.DataFrame()
+    if splits.classes:
+        table = _by_class(pool, hits, sets).assign(calibrated_on=scores.units(calibration))
+    found = Conformal(
+        coverage=pool.mean(hits),
+        size=_size(pool, sets),
+        size_shares=_size_shares(sets) if splits.classes else np.empty(0),
+        class_coverage=table["coverage"].to_numpy() if splits.classes else np.empty(0),
+        sentence="",
+        headline="",
+        by_class=table,
         level=level,
         model=splits.model,
-        threshold=conformal_threshold(scores, level),
-        calibration_rows=len(scores),
+        threshold=threshold,
+        calibration_rows=len(calibration),
+        rows_needed=needed,
         measure=splits.measure,
     )
+    sentences = describe(found, pool, target_name)
+    return replace(found, headline=sentences[0], sentence=" ".join(sentences))
 
 
 def credal_sets(splits: HeldOut | Splits) -> SetQuality:
@@ -224,19 +218,18 @@ def credal_sets(splits: HeldOut | Splits) -> SetQuality:
     --------
     predict_credal : The sets themselves, for new rows.
     """
-    outcomes = [(split.credal, split.y) for split in splits.each if split.credal is not None]
-    if not outcomes:
+    if not splits.classes:
         raise InputError("Credal sets are sets of classes. For numbers, use conformal intervals.")
-    return _quality(outcomes, len(splits.classes), "Credal")
+    pool = Pool(splits)
+    pool.judged[:] = True  # no row sets anything
+    sets = pool.column(lambda split: np.asarray(split.credal))
+    hits = sets[np.arange(len(sets)), pool.y]
+    covered = _by_class(pool, hits, sets)["coverage"].to_numpy()
+    found = SetQuality(pool.mean(hits), _size(pool, sets), _size_shares(sets), covered, "")
+    return replace(found, sentence=describe_credal(found, pool))
 
 
-def _scores(split: Split) -> Array:
-    if split.assessment.mean.ndim == 1:
-        return np.sqrt(split.errors / split.assessment.total)
-    return 1 - split.assessment.mean[np.arange(len(split.y)), split.y]
-
-
-def _sets(assessment: Assessment, threshold: float) -> Array:
+def _sets(assessment: Assessment, threshold: Any) -> Array:
     mean = assessment.mean
     if mean.ndim > assessment.total.ndim:
         return 1 - mean <= threshold
@@ -244,29 +237,22 @@ def _sets(assessment: Assessment, threshold: float) -> Array:
     return np.stack([mean - reach, mean + reach], axis=-1)
 
 
-def _quality(outcomes: list[tuple[Array, Array]], classes: int, name: str) -> SetQuality:
-    if not classes:
-        coverage = spread([np.mean((ends[:, 0] <= y) & (y <= ends[:, 1])) for ends, y in outcomes])
-        widths = [np.diff(ends).mean() for ends, _ in outcomes]
-        bounded = np.isfinite(widths).all()
-        size = spread(widths) if bounded else Spread(np.inf, float(min(widths)), np.inf)
-        sentence = (
-            f"{name} intervals hold the true value for {percent(coverage.mean)} of held-out rows, "
-            f"and are {f'{number(size.mean)} wide on average' if bounded else 'unbounded'}."
-        )
-        return SetQuality(coverage, size, np.empty(0), np.empty(0), sentence)
-    hits = [sets[np.arange(len(y)), y] for sets, y in outcomes]
-    sizes = [sets.sum(axis=1) for sets, _ in outcomes]
-    labels = np.concatenate([y for _, y in outcomes])
-    coverage, size = spread([h.mean() for h in hits]), spread([s.mean() for s in sizes])
-    shares = np.bincount(np.concatenate(sizes), minlength=classes + 1) / len(labels)
-    with np.errstate(invalid="ignore"):
-        covered = np.bincount(labels, np.concatenate(hits), classes)
-        by_class = covered / np.bincount(labels, minlength=classes)
-    sentence = (
-        f"{name} sets hold the true class for {percent(coverage.mean)} of held-out rows, with "
-        f"{size.mean:.2f} classes on average; {percent(shares[1])} name a single class."
+def _size(pool: Pool, sets: Array) -> Spread:
+    sizes = sets.sum(axis=1) if pool.classes else sets[:, 1] - sets[:, 0]
+    return pooled_mean(sizes, pool.source) if np.isfinite(sizes).all() else Spread(*[np.inf] * 3)
+
+
+def _size_shares(sets: Array) -> Array:
+    return np.bincount(sets.sum(axis=1), minlength=sets.shape[1] + 1) / len(sets)
+
+
+def _by_class(pool: Pool, hits: Array, sets: Array) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {"rows": pool.count(), "covered": pool.count(hits)}, pd.Index(pool.classes, name="class")
     )
-    if shares[0] >= _MIN_EMPTY_SHARE:
-        sentence += f" For {percent(shares[0])} no class is probable enough, and the set is empty."
-    return SetQuality(coverage, size, shares, by_class, sentence)
+    own = np.bincount(pool.y, sets[np.arange(len(sets)), pool.y], len(table))
+    others = len(sets) - np.bincount(pool.y, minlength=len(table))
+    return table.assign(
+        coverage=table["covered"] / table["rows"],
+        in_other_sets=(sets.sum(axis=0) - own) / np.maximum(others, 1),
+    )
