@@ -6,11 +6,12 @@ from typing import NoReturn
 from uqcore import MEASURES, MODELS
 from uqcore.blocks import THREADS
 
+from ..state.scene import Scene
 from . import commands
 from .serving import LOOPBACK, serve
 
 _COMMANDS = {
-    "score": (commands.score, "Write each row with its prediction and uncertainties, as CSV."),
+    "score": (commands.score, "Write each row with its prediction, uncertainties and decision."),
     "report": (commands.write_report, "Write a report as one HTML file."),
     "rejection": (
         commands.rejection,
@@ -40,6 +41,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         _table_options(command)
     for command in (score, report):
         _model_options(command)
+        _decision_options(command)
     about = "score these rows; by default FILE's, out-of-fold"
     score.add_argument("--predict", metavar="NEW", help=about)
     score.add_argument("-o", "--output", metavar="OUT.csv", help="default: standard output")
@@ -59,6 +61,22 @@ def _model_options(parser: argparse.ArgumentParser) -> None:
     add("--measure", choices=MEASURES, metavar="NAME", help=", ".join(MEASURES))
     add("--members", type=int, metavar="N")
     add("--weighting", choices=("equal", "likelihood"))
+
+
+def _decision_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("deciding", "Any cost chooses the rule by costs.").add_argument
+    usual = Scene().decision
+    about = f"the share of cases to hand over (default: {usual.share})"
+    add("--share", type=float, metavar="S", help=about)
+    about = "what it costs to take the class TRUE for PREDICTED; may be repeated"
+    names = ("TRUE", "PREDICTED", "COST")
+    add("--cost", nargs=3, action="append", default=[], metavar=names, help=about)
+    about = "of any other error, or in regression of a unit of error (default: 1)"
+    add("--error-cost", type=float, metavar="COST", help=about)
+    about = "of handing a case over (default: none can be)"
+    add("--review-cost", type=float, metavar="COST", help=about)
+    about = f"how often a set or interval must hold the truth (default: {usual.coverage})"
+    add("--coverage", type=float, metavar="LEVEL", help=about)
 
 
 def _serving_options(parser: argparse.ArgumentParser) -> None:
@@ -83,6 +101,14 @@ def _table_options(parser: argparse.ArgumentParser) -> None:
     about = "use it, though set aside; for the target, its values that look mistyped"
     add("--keep", action="append", default=[], metavar="COL", help=about)
     add("--seed", type=int, metavar="N")
+    splitting = parser.add_argument_group("holding rows out", "By default both are recognised.")
+    for name, about, refusal in (
+        ("group", "hold out the rows of each subject together", "no column names subjects"),
+        ("time", "test on later rows, going by this column", "the rows do not follow in time"),
+    ):
+        add = splitting.add_mutually_exclusive_group().add_argument
+        add(f"--{name}", metavar="COL", help=about)
+        add(f"--no-{name}", dest=name, action="store_const", const="", help=refusal)
     add = parser.add_argument_group("overruling how FILE is read").add_argument
     add("--sheet")
     add("--delimiter")

@@ -11,7 +11,7 @@ from uqcore import InputError, make_model
 from uqcore.data.reading import ReadOptions, content_of
 from uqcore.data.writing import write_csv
 from uqcore.evaluation import quality
-from uqcore.wording import counted
+from uqcore.wording import counted, listed, number, quoted
 
 from .. import captions
 from ..sharing import experiments, scored_rows
@@ -19,6 +19,7 @@ from ..sharing.document import document, drawings
 from ..sharing.report import report
 from ..state import evaluations
 from ..state.analysis import Analysis
+from ..state.decisions import NO_REVIEW
 from ..state.scene import PLACES, RANGES, Scene
 from ..state.sources import UPLOAD, Upload
 from .output import output_file, tell, tell_progress
@@ -27,6 +28,8 @@ _UNITS = (
     "The columns total, aleatoric and epistemic are variances. total_sd, aleatoric_sd and "
     "epistemic_sd are their square roots, in the target's unit."
 )
+#: Costs are relative, so one that is given is not set against the app's example values.
+_UNSAID_COSTS = {"error_cost": 1.0, "review_cost": NO_REVIEW}
 _assessing = partial(tell_progress, "Assessing held-out rows")
 
 
@@ -34,9 +37,7 @@ def _analysis(args: argparse.Namespace) -> Analysis:
     """Options that are named like settings set them. One that does not apply is refused."""
     given = {key: value for key, value in vars(args).items() if key in PLACES and value is not None}
     for name in given.keys() & RANGES.keys():
-        low, high = RANGES[name]
-        if not low <= given[name] <= high:
-            raise InputError(f"--{name} must be from {low} to {high}.")
+        _check_range(f"--{name.replace('_', '-')}", given[name], name)
     reading = ReadOptions(**{f.name: getattr(args, f.name) for f in fields(ReadOptions)})
     scene = Scene.of(UPLOAD, **given | {"reading": reading, "keep": tuple(args.keep)})
     analysis = Analysis.of(scene, Upload(Path(args.file).name, content_of(args.file)))
@@ -46,7 +47,34 @@ def _analysis(args: argparse.Namespace) -> Analysis:
         raise InputError(
             f"The measure {args.measure!r} does not apply here. Choose from {', '.join(offered)}."
         )
-    return analysis
+    costs = getattr(args, "cost", [])
+    if not (costs or given.keys() & {"error_cost", "review_cost"}):
+        return analysis
+    if "share" in given:
+        raise InputError("Give --share or costs, not both: the costs decide what is handed over.")
+    own = tuple(_error_cost(analysis, *cost) for cost in costs)
+    usual = {name: given.get(name, cost) for name, cost in _UNSAID_COSTS.items()}
+    return analysis.but(rule="costs", error_costs=own, **usual)
+
+
+def _check_range(option: str, value: float, setting: str) -> None:
+    low, high = RANGES[setting]
+    if not low <= value <= high:
+        raise InputError(f"{option} must be from {number(low)} to {number(high)}.")
+
+
+def _error_cost(analysis: Analysis, true: str, predicted: str, cost: str) -> tuple[str, str, float]:
+    names = [str(name) for name in analysis.data.classes]
+    if not names:
+        raise InputError("--cost is for classes. In regression, give --error-cost.")
+    for name in (true, predicted):
+        if name not in names:
+            raise InputError(f"--cost names {quoted(name)}, but the classes are {listed(names)}.")
+    if true == predicted:
+        raise InputError("--cost is for an error, so TRUE and PREDICTED must differ.")
+    amount = float(pd.to_numeric(cost, errors="coerce"))
+    _check_range("The COST of --cost", amount, "error_cost")
+    return true, predicted, amount
 
 
 def _account(analysis: Analysis) -> None:
@@ -79,7 +107,7 @@ def _score_own(analysis: Analysis) -> scored_rows.Scored:
     job = evaluations.held_out(analysis)
     _account(analysis)
     held_out = job.finish(_assessing)
-    for note in (*held_out.notes, quality(held_out).sentence):
+    for note in (*held_out.notes, quality(held_out, analysis.data.target).sentence):
         tell(note)
     return _scorer(analysis, scored_rows.rules_of(analysis, held_out)).own(held_out)
 

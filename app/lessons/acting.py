@@ -1,7 +1,5 @@
 """Abstain, answer with a set, ask for the label that teaches most."""
 
-from uqcore.evaluation import conformal_sets
-
 from ..state import decisions, evaluations
 from ..state.analysis import Analysis
 from ..state.scene import RANGES, Scene
@@ -15,10 +13,8 @@ def _abstaining(_: Analysis, analysis: Analysis) -> Finding:
 
 
 def _sets(modest: Analysis, strict: Analysis) -> Finding:
-    splits = evaluations.held_out(strict).advance()
-    old, new = (
-        conformal_sets(splits, analysis.scene.decision.coverage) for analysis in (modest, strict)
-    )
+    held_out = evaluations.held_out(strict).advance()
+    old, new = (decisions.conformal(analysis, held_out) for analysis in (modest, strict))
     return Finding(
         f"The sets now hold the truth for {new.coverage.mean:.0%} of held-out rows. The price is "
         f"their size: {new.size.mean:.2f} classes on average, up from {old.size.mean:.2f}.",
@@ -61,8 +57,8 @@ def lesson(seed: int) -> list[Step]:
             sets,
             sets.but(coverage=0.98),
             _sets,
-            r"C(x) = \{k : 1 - p(k \mid x) \le \hat q\}, \qquad P\big(y \in "
-            r"C(x)\big) \ge 1 - \alpha",
+            r"C(x) = \{k : 1 - p(k \mid x) \le \hat q_k\}, \qquad P\big(y \in "
+            r"C(x) \mid y = k\big) \ge 1 - \alpha",
             view="sets",
             controls=("coverage",),
         ),

@@ -6,6 +6,7 @@ from plotly.graph_objects import Figure
 
 from uqcore import evaluation as ev
 from uqcore.results import KINDS, Array
+from uqcore.wording import number
 
 from .style import HUES
 from .traces import GREY, Trace, band, figure, line, upright
@@ -13,6 +14,7 @@ from .traces import GREY, Trace, band, figure, line, upright
 _DASHES = ("solid", "dash", "dashdot", "longdash")
 _STRATEGY_HUES = HUES | {"random": HUES["neutral"], "likelihood": HUES["model"]}
 SPREAD = "Lines are means over repeats; shading holds the middle 80% of them."
+FOLDS = "Shading is the range of most folds."
 
 
 def shaded(name: str, x: Array, values: ev.Spread, colour: str, dash: str = "solid") -> list[Trace]:
@@ -33,6 +35,8 @@ def rejection(
     at: float | None = None,
     height: int = 390,
     kinds: tuple[str, ...] = KINDS,
+    shade: str | None = None,
+    unit: str = "",
 ) -> Figure:
     """Draw the score on the rows that are kept, as the most uncertain are handed over.
 
@@ -46,6 +50,10 @@ def rejection(
         In pixels.
     kinds : tuple of str
         The kinds of uncertainty to reject by.
+    shade : str, optional
+        The one kind whose spread is shaded. By default that of each is.
+    unit : str, optional
+        In regression, the target's name or unit, for the axis.
 
     Returns
     -------
@@ -56,17 +64,19 @@ def rejection(
     for (model, found), dash in zip(models.items(), _DASHES, strict=False):
         for kind in kinds:
             name = f"{model}: {kind}" if len(models) > 1 else kind
-            name += f" ({found.areas[kind].mean:.3g})"
-            data += shaded(name, found.rejected, found.curves[kind], HUES[kind], dash)
+            name += f" ({number(found.areas[kind].mean)})"
+            traces = shaded(name, found.rejected, found.curves[kind], HUES[kind], dash)
+            data += traces if shade in (None, kind) else traces[-1:]
     first = next(iter(models.values()))
     for kind, colour in (("oracle", HUES["neutral"]), ("random", GREY)):
-        name = f"{kind} ({first.areas[kind].mean:.3g})"
+        name = f"{kind} ({number(first.areas[kind].mean)})"
         data.append(line(name, first.rejected, first.curves[kind].mean, colour, "dot"))
     return figure(
         "Rejection curves (areas in brackets)",
         data,
         "share of cases handed over, most uncertain first",
-        f"{first.score_name} on the rest",
+        f"{first.score_name} on the rest"
+        + (f" ({unit})" if unit and first.score_name == "RMSE" else ""),
         height,
         xaxis={"tickformat": ".0%", "range": [0, 0.95]},
         yaxis=_score_axis(first.score_name),

@@ -1,15 +1,17 @@
 """Rejection curves: the score on the rows that remain when the most uncertain are rejected."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...errors import InputError
-from ...results import KINDS, Array
-from ..metrics import SCORE_NAMES, Spread, format_score, score, spread
+from ...results import KINDS, Array, Task
+from ...wording import pair, percents
+from ..metrics import SCORE_NAMES, Spread, score, spread
 from ..validation.cross_validation import HeldOut
-from ..validation.repeated_holdout import Splits
+from ..validation.repeated_holdout import Split, Splits
 
 _STEPS = 100  # splits differ in size, so their curves are averaged at whole percents
 _ROUNDING = 1e-9  # relative; a lead over chance below this is floating-point error
@@ -55,7 +57,7 @@ class ErrorRejection:
 
 @dataclass(frozen=True, eq=False)
 class RejectionCurves:
-    """Rejection curves over repeated splits.
+    """Rejection curves of held-out rows: of all folds as one, or the mean over repeated splits.
 
     Attributes
     ----------
@@ -157,35 +159,50 @@ def rejection_curves(splits: HeldOut | Splits) -> RejectionCurves:
     >>> found.areas["random"].mean < found.areas["total"].mean < found.areas["oracle"].mean
     True
     """
-    task, steps = splits.task, np.arange(_STEPS)
-    curves: dict[str, list[Array]] = {}
-    areas: dict[str, list[float]] = {}
-    for split in splits.each:
-        orders = {kind: getattr(split.assessment, kind) for kind in KINDS}
-        orders |= {"random": np.zeros(len(split.y)), "oracle": split.errors}
-        for name, ranking in orders.items():
-            curve = score(_kept_means(split.errors, ranking), task)
-            curves.setdefault(name, []).append(curve[steps * len(curve) // _STEPS])
-            areas.setdefault(name, []).append(curve.mean())
-    bands = {name: spread(values) for name, values in curves.items()}
-    sizes = {name: spread(values) for name, values in areas.items()}
+    task, each = splits.task, splits.each
+    if isinstance(splits, HeldOut) and splits.scheme.is_forward:
+        each = each[1:] or each  # the rows on which ``abstain`` judges a threshold
+    bands, sizes, areas = {}, {}, {}
+    for name in (*KINDS, "random", "oracle"):
+        curves, areas[name] = zip(*(_curve([split], name, task) for split in each), strict=True)
+        bands[name], sizes[name] = spread(curves), spread(areas[name])
+        if isinstance(splits, HeldOut):  # one threshold serves all folds, so they are ranked as one
+            curve, area = _curve(each, name, task)
+            bands[name], sizes[name] = (
+                replace(bands[name], mean=curve),
+                replace(sizes[name], mean=area),
+            )
     sign = 1 if splits.classes else -1
     best = max(reversed(KINDS), key=lambda kind: sign * sizes[kind].mean)
     start, half = bands[best].mean[[0, _STEPS // 2]]
     # A split without mistakes has none to pick out, so it says nothing either way.
-    erring = [split.errors.any() for split in splits.each]
+    erring = [split.errors.any() for split in each]
     lead = sign * np.subtract(areas[best], areas["random"])[erring]
     if not len(lead):
         sentence = "No held-out row was predicted wrongly, so rejecting rows gains nothing."
     elif spread(lead).low <= _ROUNDING * start:
         sentence = "No kind of uncertainty picks out the mistakes reliably better than chance."
     else:
+        old, new = (percents if splits.classes else pair)(start, half)
+        name = SCORE_NAMES[task]
+        change = f"takes {name} from {old} to {new}" if old != new else f"leaves {name} at {old}"
         sentence = (
             f"{best.capitalize()} uncertainty has the best area. Rejecting half of the rows by it "
-            f"takes {SCORE_NAMES[task]} from {format_score(start, task)} to "
-            f"{format_score(half, task)}."
+            f"{change}."
         )
-    return RejectionCurves(SCORE_NAMES[task], steps / _STEPS, bands, sizes, best, sentence)
+    rejected = np.arange(_STEPS) / _STEPS
+    return RejectionCurves(SCORE_NAMES[task], rejected, bands, sizes, best, sentence)
+
+
+def _curve(each: Sequence[Split], by: str, task: Task) -> tuple[Array, float]:
+    """Return the score at each whole percent rejected of these splits' rows, and the area."""
+    errors = np.concatenate([split.errors for split in each])
+    if by in KINDS:
+        ranking = np.concatenate([getattr(split.assessment, by) for split in each])
+    else:
+        ranking = errors if by == "oracle" else np.zeros(len(errors))
+    curve = score(_kept_means(errors, ranking), task)
+    return curve[np.arange(_STEPS) * len(curve) // _STEPS], float(curve.mean())
 
 
 def _kept_means(values: Array, uncertainty: Array) -> Array:
