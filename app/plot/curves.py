@@ -12,6 +12,7 @@ from .style import HUES
 from .traces import GREY, Trace, band, figure, line, upright
 
 _DASHES = ("solid", "dash", "dashdot", "longdash")
+_NEAR_PERFECT = [0.9, 1.005]
 _STRATEGY_HUES = HUES | {"random": HUES["neutral"], "likelihood": HUES["model"]}
 SPREAD = "Lines are means over repeats; shading holds the middle 80% of them."
 FOLDS = "Shading is the range of most folds."
@@ -68,6 +69,9 @@ def rejection(
             traces = shaded(name, found.rejected, found.curves[kind], HUES[kind], dash)
             data += traces if shade in (None, kind) else traces[-1:]
     first = next(iter(models.values()))
+    # Plotly would centre a flat line at 100%, on an axis that runs to 200%.
+    is_perfect = all(found.areas["random"].mean == 1 for found in models.values())
+    ends = {"range": _NEAR_PERFECT} if is_perfect and first.score_name == "accuracy" else {}
     for kind, colour in (("oracle", HUES["neutral"]), ("random", GREY)):
         name = f"{kind} ({number(first.areas[kind].mean)})"
         data.append(line(name, first.rejected, first.curves[kind].mean, colour, "dot"))
@@ -79,7 +83,7 @@ def rejection(
         + (f" ({unit})" if unit and first.score_name == "RMSE" else ""),
         height,
         xaxis={"tickformat": ".0%", "range": [0, 0.95]},
-        yaxis=_score_axis(first.score_name),
+        yaxis={**_score_axis(first.score_name), **ends},
         shapes=_marked(at),
     )
 

@@ -4,17 +4,21 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from uqcore import evaluation as ev
+from uqcore.evaluation.metrics import rare_classes
 from uqcore.wording import number, percent
 
-from .style import HUES, faded
+from .style import faded
 from .traces import BAR_AXIS, GREY, bars, figure, upright
 
 #: More bars than this cannot be read. The results' own tables have all classes.
 MOST_CLASSES = 8
 _MAX_LABEL = 24  # characters, so that a long name leaves room for the bars
 _FRAME, _BAR = 130, 30  # pixels for a chart's title and axis, and for each of its bars
+_ROOM = 1.15  # times the longest bar, for its label
 _SHARE_AXIS = {"tickformat": ".0%", "range": [0, 1], "hoverformat": ".1%"}
-_OUTCOMES = {"right": HUES["neutral"], "handed_over": GREY, "wrong": HUES["error"]}
+#: Away from the first classes' colours, which are on the map beside these charts.
+_GOOD = "#2f6690"
+_OUTCOMES = {"right": _GOOD, "handed_over": GREY, "wrong": "#d9452b"}
 
 
 def _bar_axis(labels: list[str]) -> dict[str, object]:
@@ -30,13 +34,15 @@ def _short(name: object) -> str:
 
 def _worst(table: pd.DataFrame, badness: pd.Series, title: str) -> tuple[pd.DataFrame, str]:
     table = table[table["rows"] > 0]
+    if len(rare_classes(table["rows"])):
+        table = table.sort_values("rows", kind="stable")
     if len(table) <= MOST_CLASSES:
         return table, title
     shown = table.loc[badness[table.index].nlargest(MOST_CLASSES).index]
     return shown, f"{title} (the worst {MOST_CLASSES} of {len(table):,})"
 
 
-def costs(found: ev.Abstention, height: int = 260) -> Figure:
+def costs(found: ev.Abstention, height: int = 220) -> Figure:
     """Draw what a case costs under a rule, beside the simpler things that one could do.
 
     Parameters
@@ -52,11 +58,11 @@ def costs(found: ev.Abstention, height: int = 260) -> Figure:
         A bar for each entry of ``cost_per_case``.
     """
     names, values = list(found.cost_per_case or {}), list((found.cost_per_case or {}).values())
-    colours = [HUES["neutral"], *[faded(GREY, 0.6)] * (len(names) - 1)]
+    colours = [_GOOD, *[faded(GREY, 0.6)] * (len(names) - 1)]
     labels = {"text": list(map(number, values)), "textposition": "outside", "cliponaxis": False}
     trace = bars("", names, values, GREY, marker={"color": colours}, hoverinfo="skip", **labels)
-    axes = {"xaxis": {"range": [0, 1.15 * max(values, default=0) or 1]}}
-    axes |= {"yaxis": BAR_AXIS | {"ticklabelstandoff": 6}}
+    end = _ROOM * max(values, default=0) or 1
+    axes = {"xaxis": {"range": [0, end]}, "yaxis": BAR_AXIS | {"ticklabelstandoff": 6}}
     return figure("What a case costs", [trace], "average cost", "", height, **axes)
 
 
@@ -126,7 +132,7 @@ def class_coverage(found: ev.Conformal, height: int | None = None) -> Figure:
     ]
     style = {"text": texts, "insidetextanchor": "start", "insidetextfont": {"color": "white"}}
     places = list(range(len(table)))
-    trace = bars("", [], table["coverage"], HUES["neutral"], y=places, hoverinfo="skip", **style)
+    trace = bars("", [], table["coverage"], _GOOD, y=places, hoverinfo="skip", **style)
     layout = {"xaxis": _SHARE_AXIS, "yaxis": _bar_axis(list(map(_short, table.index)))}
     x = f"share of its rows whose set holds it (dotted: the {percent(found.level)} asked for)"
     height = height or _FRAME + _BAR * len(table)

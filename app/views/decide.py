@@ -51,8 +51,6 @@ def page() -> None:
         case "abstain":
             abstain(ws, also=_abstain_controls(ws))
         case "sets":
-            with st.container(width=340):
-                coverage(ws)
             sets(ws)
         case "label":
             labelling(ws)
@@ -103,7 +101,7 @@ def abstain(ws: Workspace, explain: bool = True, also: Sequence[str] = ()) -> No
     found = decisions.abstention(analysis, held_out)
     charts: list[Callable[[], None]] = [partial(_curves, analysis, held_out, found, explain, also)]
     if found.cost_per_case:
-        charts = [lambda: show_chart(costs(found, _HEIGHT), "costs")]
+        charts = [lambda: show_chart(costs(found), "costs")]
     if explain and held_out.classes:
         # Accuracy says little about a rare class, so the curves give way unless they compare.
         leads = len(rare_classes(found.by_class["rows"])) and not (found.cost_per_case or also)
@@ -158,11 +156,16 @@ def _all_classes(table: pd.DataFrame) -> None:
 
 def sets(ws: Workspace, explain: bool = True) -> None:
     analysis = ws.analysis
+    if explain:
+        slider, finding = st.columns([1, 3], gap="medium")
+        with slider:
+            coverage(ws)
     held_out = watched(evaluations.held_out(analysis), _ASSESSING)
     found = decisions.conformal(analysis, held_out)
     if explain:
-        notes = details(found), coverage_range(found), how_measured(held_out)
-        say(found.headline, *notes, *held_out.notes)
+        with finding:
+            notes = details(found), coverage_range(found), how_measured(held_out)
+            say(found.headline, *notes, *held_out.notes)
     with busy("Drawing the sets…"):
         board = decision_maps.sets(analysis, held_out, found)
     show_board(ws, board, "decision_map")

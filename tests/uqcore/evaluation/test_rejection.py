@@ -66,12 +66,13 @@ def test_on_noise_rejection_is_not_recommended():
 @pytest.mark.parametrize("aim", [{"share": 0.2}, {"target": 0.95}, {"costs": (10, 2)}])
 def test_the_promise_holds_on_new_rows(splits, aim):
     plan, new = ev.abstain(splits, **aim), WORLD.sample(20_000, seed=1)
-    kept = splits.model.assess(new.X).total <= plan.threshold
-    right = splits.model.predict(new.X) == new.y
+    answers = plan.decide(splits.model.assess(new.X))
+    kept, right = answers >= 0, np.array(splits.classes)[answers] == new.y
     assert plan.reachable
     assert plan.handed_over.mean == pytest.approx(1 - kept.mean(), abs=0.03)
     assert plan.after.mean == pytest.approx(right[kept].mean(), abs=0.02)
-    assert f"from {plan.before.mean:.0%} to {plan.after.mean:.0%}" in plan.sentence
+    if "costs" not in aim:
+        assert f"from {plan.before.mean:.0%} to {plan.after.mean:.0%}" in plan.sentence
 
 
 def test_costs_give_chows_rule(splits):

@@ -13,7 +13,7 @@ def test_conformal_sets_agree_with_mapie(level):
     mapie = pytest.importorskip("mapie.classification")
     data, new = WORLD.sample(410), WORLD.sample(2000, seed=1).X
     splits = ev.repeated_splits(LINEAR, data.X, data.y, repeats=1)
-    ours, rows = ev.conformal_sets(splits, level), splits.each[0].rows
+    ours, rows = ev.conformal_sets(splits, level, by_class=False), splits.each[0].rows
     theirs = mapie.SplitConformalClassifier(ours.model, level, "lac", prefit=True)
     theirs.conformalize(data.X.iloc[rows], data.y.iloc[rows])
     np.testing.assert_array_equal(ours.predict(new), theirs.predict_set(new)[1][..., 0])
@@ -30,7 +30,7 @@ def test_every_rank_of_a_new_score_gives_the_level_and_no_more_than_needed(rows,
 def test_a_wrong_model_is_calibrated_on_rows_that_it_was_not_fitted_on():
     data = uq.WORLDS["rings"].sample(50)
     splits = ev.repeated_splits(LINEAR, data.X, data.y, repeats=1)
-    found, (split,) = ev.conformal_sets(splits, 0.8), splits.each
+    found, (split,) = ev.conformal_sets(splits, 0.8, by_class=False), splits.each
     assert (found.calibration_rows, found.model.n_rows_) == (15, 35)
     assert found.predict(data.X.iloc[split.rows])[np.arange(15), split.y].sum() == 13  # ⌈16 × 0.8⌉
 
@@ -41,7 +41,8 @@ def test_the_guarantee_holds_on_new_rows_for_a_wrong_model():
     new = world.sample(1000, seed=1000)
     for seed in range(1000):  # one table's coverage has a standard deviation near 0.1
         data = world.sample(50, seed=seed)
-        found = ev.conformal_sets(ev.repeated_splits(LINEAR, data.X, data.y, repeats=1), 0.8)
+        splits = ev.repeated_splits(LINEAR, data.X, data.y, repeats=1)
+        found = ev.conformal_sets(splits, 0.8, by_class=False)
         coverage.append(found.predict(new.X)[np.arange(1000), (new.y == "B") * 1].mean())
     assert np.mean(coverage) == pytest.approx(13 / 16, abs=0.015)  # ⌈16 × 0.8⌉ of 16 ranks
 
@@ -58,7 +59,7 @@ def test_coverage_size_and_maps():
     np.testing.assert_array_equal(on_map[1], strict.predict([[x, ys[1]] for x in xs]))
     too_few = ev.conformal_sets(splits, 0.999)
     assert too_few.size.mean == 5
-    assert "999 rows" in too_few.sentence
+    assert "999 held-out rows" in too_few.sentence
 
 
 def test_intervals_follow_the_noise():

@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 #: The probabilities at which a rule for two classes is tried, to find where its answer changes.
 _CHANCES = expit(np.linspace(logit(MIN_PROBABILITY), -logit(MIN_PROBABILITY), 10_001))
 _RIVALS = {
-    "plain predictions": "with plain predictions",
-    "review nothing": "with the cheapest answers and no reviews",
+    "review nothing": "without reviews",
     "review everything": "with everything reviewed",
 }
 
@@ -35,7 +34,7 @@ def describe(
     opening = "" if lead or is_usual else f"on {pool.splits.scheme.rows}, "
     if found.cost_per_case:
         lead.append(_capital(opening + _cost(found.cost_per_case)))
-        rest = _cost_rule(found, pool)
+        rest = _rivals(found.cost_per_case) + _cost_rule(found, pool)
     else:
         effect = _capital(opening + _effect(found, pool))
         lead += [*_unreachable(found, pool, target), *([] if lead else [effect])]
@@ -141,13 +140,17 @@ def _shortfall(
 
 
 def _cost(per_case: dict[str, float]) -> str:
+    own, plain = number(per_case["this rule"]), number(per_case["plain predictions"])
+    rival = "as" if own == plain else f"against {plain}"
+    return f"a case costs {own} on average, {rival} with plain predictions."
+
+
+def _rivals(per_case: dict[str, float]) -> list[str]:
     """A rival that costs what the rule or plain predictions do is no news."""
-    own, plain = per_case["this rule"], per_case["plain predictions"]
-    shown = {name: per_case[name] for name in _RIVALS if per_case.get(name, own) != own}
-    if shown.get("review nothing") == plain:
-        del shown["review nothing"]
-    rivals = joined([f"{number(cost)} {_RIVALS[name]}" for name, cost in shown.items()])
-    return f"a case costs {number(own)} on average{f', against {rivals}' if rivals else ''}."
+    said = per_case["this rule"], per_case["plain predictions"]
+    news = [name for name in _RIVALS if per_case.get(name, said[0]) not in said]
+    costs = joined([f"{number(per_case[name])} {_RIVALS[name]}" for name in news])
+    return [f"It would cost {costs}."] * bool(news)
 
 
 def _cost_rule(found: "Abstention", pool: Pool) -> list[str]:
@@ -156,7 +159,9 @@ def _cost_rule(found: "Abstention", pool: Pool) -> list[str]:
     if handed == 1:
         return ["At these costs it is cheapest to review every case."]
     if handed:
-        sentences = [f"It hands over {percent(handed)} of cases: where {condition(found, pool)}."]
+        sentences = [
+            f"The rule hands over {percent(handed)} of cases, where {condition(found, pool)}."
+        ]
     else:
         sentences = ["At these costs no review pays."] * (
             "review everything" in found.cost_per_case
@@ -167,7 +172,7 @@ def _cost_rule(found: "Abstention", pool: Pool) -> list[str]:
         answer = pool.classes[int(rule.decide(np.zeros(len(pool.classes))))]
         return [*sentences, f"It is cheapest to ignore the model and answer {quoted(answer)}."]
     if not handed and (where := _where(rule, pool, _watched(pool))):
-        sentences.append(f"It answers {quoted(pool.classes[_watched(pool)])} where {where}.")
+        sentences.append(f"The rule answers {quoted(pool.classes[_watched(pool)])} where {where}.")
     return sentences
 
 

@@ -130,7 +130,7 @@ def _matrix(error: Any, classes: Sequence[Any]) -> Array:
             f"A matrix of costs has a row for each true class and a column for each predicted "
             f"one: the shape {wrong.shape}, not {given.shape}."
         )
-    return given if given.ndim else given * wrong
+    return given if given.ndim else np.where(wrong, given, 0)
 
 
 def validated_rule(pool: Pool, matrix: Array, review: float) -> tuple[CostRule, Array, Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -43,8 +44,9 @@ class Pool:
         if not (is_forward or isinstance(self.splits, HeldOut)):
             return []
         rows, folds = self.column(lambda split: split.rows), []
+        later = 1 if isinstance(self.splits, HeldOut) or _are_consecutive(self.splits.each) else -1
         for at, split in enumerate(self.splits.each):
-            others = self.source < at if is_forward else self.source != at
+            others = later * self.source < later * at if is_forward else self.source != at
             train = np.flatnonzero(others & ~np.isin(rows, split.rows))
             if len(train) and len(split.rows):
                 folds.append((train, np.flatnonzero(self.source == at)))
@@ -84,6 +86,11 @@ class Pool:
             y = self.y[np.unique(self.column(lambda split: split.rows), return_index=True)[1]]
         judged = self.count()
         return [int(code) for code in rare_classes(np.bincount(y)) if judged[code]]
+
+
+def _are_consecutive(each: Sequence[Split]) -> bool:
+    """Tell a caller's forward splits from rolling ones, which overlap and come latest first."""
+    return all(a.rows.max() < b.rows.min() for a, b in pairwise(s for s in each if len(s.rows)))
 
 
 def pooled_mean(values: Array, source: Array, then: Callable[[Any], Any] = lambda x: x) -> Spread:

@@ -80,8 +80,10 @@ def _short_classes(found: "Conformal", pool: Pool) -> list[str]:
     short = table[chance < _SHORTFALL_LEVEL / len(table)]["coverage"]
     if short.empty:
         return []
-    worst = f"{quoted(short.idxmin())} is covered for only {percent(short.min())} of its rows."
-    return [worst if len(short) == 1 else f"{len(short):,} classes fall short; {worst}"]
+    name, share = quoted(short.idxmin()), percent(short.min())
+    if len(short) == 1:
+        return [f"The coverage of {name} falls short, at {share}."]
+    return [f"The coverage of {len(short):,} classes falls short, down to {share} for {name}."]
 
 
 def _too_few(found: "Conformal", pool: Pool) -> list[str]:
