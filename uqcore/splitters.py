@@ -71,6 +71,12 @@ def _to_rows(clusters: Array, tests: Iterable[Array]) -> list[TrainTest]:
     return splits
 
 
+def periods(times: Array, count: float) -> Array:
+    """Number up to ``count`` consecutive periods of about equal size, parting no equal times."""
+    earlier = np.searchsorted(np.sort(times), times)
+    return np.unique(earlier * count // len(times), return_inverse=True)[1]
+
+
 def forward_splits(times: Array, count: int) -> list[TrainTest]:
     """Test up to ``count`` consecutive periods, each after training on all that came before it.
 

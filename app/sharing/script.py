@@ -1,6 +1,7 @@
 """A short program that reproduces a scene's numbers with ``uqcore`` alone."""
 
 from pprint import pformat
+from typing import Any
 
 from ..state.analysis import Analysis
 from ..state.data import REFERENCE_ROWS
@@ -11,6 +12,10 @@ def table_name(analysis: Analysis) -> str:
     return (
         analysis.data.upload.name if analysis.data.upload else f"{analysis.scene.data.source}.csv"
     )
+
+
+def _keywords(values: dict[str, Any]) -> str:
+    return "".join(f", {name}={value!r}" for name, value in values.items())
 
 
 def script(analysis: Analysis) -> str:
@@ -25,14 +30,15 @@ def script(analysis: Analysis) -> str:
         ]
     else:
         imports.append("from uqcore.data.roles import prepare")
-        given = "".join(
-            f", {k}={v!r}" for k, v in vars(settings.reading).items() if v not in (None, ())
-        )
+        given = _keywords({k: v for k, v in vars(settings.reading).items() if v not in (None, ())})
+        roles = _keywords({"keep": settings.keep} | data.split_choices)
         lines += [
             f"table = uq.read_table({table_name(analysis)!r}{given})",
-            f"data = prepare(table, {data.target!r}, {data.task!r}, keep={settings.keep!r})",
+            f"data = prepare(table, {data.target!r}, {data.task!r}{roles})",
         ]
     rows, fit = "data.X", f", classes={data.classes!r}" if data.classes else ""
+    if data.world:
+        fit += _keywords(data.splitting)
     if settings.features is not None:
         imports = ["from dataclasses import replace\n", *imports]
         imports.append("from uqcore.data.features import Feature, FeatureSet, add_noise")
@@ -60,12 +66,11 @@ def script(analysis: Analysis) -> str:
             f"data = edit(data, painted, erased, blank={settings.blank})",
         ]
         fit += ", reference=reference"
-    keywords = "".join(f", {name}={value!r}" for name, value in model.parameters.items())
     imports.append("from uqcore.scales import averages")
     lines += [
         f"X = {rows}",
         "",
-        f"model = uq.make_model({analysis.model.family!r}{keywords})",
+        f"model = uq.make_model({analysis.model.family!r}{_keywords(model.parameters)})",
         f"model.fit(X, data.y{fit})",
         f"u = model.uncertainty(X{f'[::{model.stride}]' * (model.stride > 1)}, {model.measure!r})",
         "for kind, mean in averages(u, data.task).items():",

@@ -1,5 +1,6 @@
 """What else a change does to a scene. A choice stays for as long as it still means the same."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from .data import Data, column_features
 from .scene import Scene
 
 _DEFAULT = Scene()
+_SPLIT_KEYS = "group", "time"
 
 
 def after_change(old: Analysis, **changes: Any) -> Analysis:
@@ -24,7 +26,12 @@ def after_change(old: Analysis, **changes: Any) -> Analysis:
     if changes.get("variant"):  # whoever chooses a kind of the default model has chosen that model
         changes = {"model": old.model.family} | changes
     new = old.but(**changes)
-    if not old.data.world and changes.keys() & {"reading", "target", "task", "keep"}:
+    if changes.get("target"):
+        new = _without_splits(new, lambda name: name == changes["target"])
+    for key, other in (_SPLIT_KEYS, _SPLIT_KEYS[::-1]):  # a column has one role: its latest
+        if changes.get(key) and other not in changes and new.whole_scene()[other] == changes[key]:
+            new = new.but(**{other: None})
+    if not old.data.world and changes.keys() & {"reading", "target", "task", "keep", *_SPLIT_KEYS}:
         new = _with_same_target(old, with_existing_columns(new))
         new = new.but(features=_features(old.data, new.data))
     new = new.but(**carried_canvas(old, new, new.whole_scene().canvas))
@@ -60,7 +67,14 @@ def with_existing_columns(analysis: Analysis) -> Analysis:
         reading=replace(settings.reading, kinds=kinds),
         keep=tuple(name for name in settings.keep if name in columns),
     )
+    analysis = _without_splits(analysis, lambda name: name not in columns)
     return analysis if settings.target in (None, *columns) else analysis.but(target=None, task=None)
+
+
+def _without_splits(analysis: Analysis, is_gone: Callable[[str], bool]) -> Analysis:
+    """With the subject or time recognised again, where the column that was named for it is gone."""
+    named = analysis.whole_scene().settings(_SPLIT_KEYS)
+    return analysis.but(**{key: None for key, name in named.items() if name and is_gone(name)})
 
 
 def same_rows(old: Analysis, new: Analysis) -> bool:

@@ -9,7 +9,7 @@ from uqcore import WORLDS
 from uqcore.data.dataset import Dataset
 from uqcore.data.editing import edit
 from uqcore.data.features import Feature, FeatureSet, add_noise, by_information
-from uqcore.data.guessing import IDENTIFIER
+from uqcore.data.guessing import IDENTIFIER, SUBJECT
 from uqcore.data.reading import Reading, read
 from uqcore.data.roles import giveaways, prepare
 from uqcore.data.worlds import World
@@ -58,7 +58,15 @@ class Data(Part):
         if world := self.world:
             return world.sample(settings.rows, settings.noise, settings.balance, settings.seed)
         target = settings.target or (None if self.upload else SAMPLES[settings.source].target)
-        return prepare(self.reading.frame, target, settings.task, settings.keep)
+        return prepare(
+            self.reading.frame, target, settings.task, settings.keep, **self.split_choices
+        )
+
+    @property
+    def split_choices(self) -> dict[str, Any]:
+        """What the user named or refused, as keywords of ``prepare``."""
+        chosen = {"groups": self.scene.data.group, "time": self.scene.data.time}
+        return {keyword: name or None for keyword, name in chosen.items() if name is not None}
 
     # A world knows the next four without drawing rows, so they do not depend on how many it has.
 
@@ -82,12 +90,12 @@ class Data(Part):
     def identifiers(self) -> list[str]:
         """The source's columns that name a row or its subject, and are no features."""
         aside = {} if self.world else self.table.set_aside
-        return [name for name, reason in aside.items() if reason == IDENTIFIER]
+        return [name for name, reason in aside.items() if reason in (IDENTIFIER, SUBJECT)]
 
     @property
     def splitting(self) -> dict[str, Any]:
-        """The keywords with which every evaluation splits the rows."""
-        return {}
+        """The keywords with which every fit and evaluation splits the rows."""
+        return self.rows.structure.keywords
 
     @property
     def features(self) -> tuple[Feature, ...]:

@@ -112,7 +112,7 @@ class Model(Part):
         data = self._data
         # Painting must not rescale the features, or the first points would move the whole map.
         reference = data.design(data.unedited.X) if data.is_edited else None
-        given = {"classes": data.classes or None, "reference": reference}
+        given = {"classes": data.classes or None, "reference": reference} | data.splitting
         # Nor may a few points at one height make the target's whole range seem that small.
         given["reference_y"] = data.reference.y if data.is_edited else None
         fit = partial(_fit, self.estimator, self.is_stack, data.X, data.rows.y, **given)

@@ -1,6 +1,7 @@
 """The controls for data, features and model."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -22,6 +23,26 @@ _ROWS = (2, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000)
 #: More pills than this push the model's controls off a projector's screen.
 _MOST_PILLS = 10
 _MOST_NOISE = 20
+
+
+class _Split(NamedTuple):
+    label: str
+    about: str
+    tested: str
+
+
+_SPLITS = {
+    "group": _Split(
+        "Subject",
+        "A patient, customer or machine with several rows. Each is held out whole.",
+        "a new {}",
+    ),
+    "time": _Split(
+        "Time",
+        "A date or period. Models learn from earlier rows and are tested on later ones.",
+        "a later {}",
+    ),
+}
 
 
 def sidebar(ws: Workspace) -> None:
@@ -58,6 +79,7 @@ def _data(ws: Workspace) -> None:
         columns = {name: name for name in data.reading.frame}
         about = "The column to predict."
         choice(ws, st.selectbox, "Target", "target", columns, value=data.target, help=about)
+        _splitting(ws)
         return
     rows(ws)
     left, right = st.columns(2)
@@ -68,6 +90,28 @@ def _data(ws: Workspace) -> None:
         with right:
             about = "Above one half the first class is commoner than each other; below, rarer."
             setting(ws, st.slider, "Balance", "balance", step=0.05, help=about)
+
+
+def _splitting(ws: Workspace) -> None:
+    data = ws.analysis.data
+    found = {"group": data.table.structure.groups, "time": data.table.structure.time}
+    names = {key: str(column.name) for key, column in found.items() if column is not None}
+    tested = [_SPLITS[key].tested.format(literal(name)) for key, name in names.items()]
+    label = f"Tested on {', '.join(tested) or 'random rows'}"
+    menu = st.popover(label, icon=":material/call_split:", width="stretch", key="splits_menu")
+    with menu, st.container(width=300):
+        st.caption("Random test rows flatter a model if rows repeat a subject or follow in time.")
+        for key, split in _SPLITS.items():
+            guess = f"Guess: {names.get(key, 'none')}" if ws.scene[key] is None else "Guess"
+            columns = [
+                name
+                for name, column in data.reading.frame.items()
+                if name != data.target and (key == "group" or not is_category(column))
+            ]
+            titles = {None: guess, "": "None"} | {
+                name: name for name in (*columns, *filter(None, [ws.scene[key]]))
+            }
+            choice(ws, st.selectbox, split.label, key, titles, help=split.about)
 
 
 def rows(ws: Workspace) -> None:

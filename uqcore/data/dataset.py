@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..results import Task
+from .structure import Structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,9 @@ class Dataset:
         The rows among ``unlabelled`` whose target looked mistyped.
     anonymous_notes : tuple of str
         The notes without the values of single rows.
+    structure : Structure
+        Its ``groups`` and ``time`` are the labelled rows' subjects and times, each a Series or
+        None. ``y`` carries them too, so that fits and evaluations heed them by default.
     """
 
     X: pd.DataFrame
@@ -46,3 +50,4 @@ class Dataset:
     _: KW_ONLY
     outliers: tuple[int, ...] = ()
     anonymous_notes: tuple[str, ...] = ()
+    structure: Structure = field(default_factory=Structure)

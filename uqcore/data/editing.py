@@ -12,6 +12,7 @@ from ..results import Array
 from .dataset import Dataset
 from .encoding import as_labels, as_numbers, from_numbers, is_category
 from .robust import Scale
+from .structure import Structure, marked
 from .target_outliers import keep_outliers
 
 # A painted point's missing columns are imputed from its nearest neighbour among at most this many
@@ -97,7 +98,18 @@ def edit(
         kept = ~X.index.isin(erased)
         X, y = X[kept], y[kept]
     # A point that was painted far from the rest is meant to be there.
-    return replace(data, X=X, y=y if data.classes else keep_outliers(y))
+    y = y if data.classes else keep_outliers(y)
+    structure = Structure(*(_at_rows(column, X) for column in data.structure.keywords.values()))
+    return replace(data, X=X, y=marked(y, structure), structure=structure)
+
+
+def _at_rows(column: pd.Series | None, X: pd.DataFrame) -> pd.Series | None:
+    """Return the edited rows' subjects or times, if two are left. Only features are painted."""
+    if column is None:
+        return None
+    is_feature = column.name in X and is_category(X[column.name]) == is_category(column)
+    column = X[column.name] if is_feature else column.reindex(X.index)
+    return column if column.nunique() > 1 else None
 
 
 def _targets(data: Dataset, targets: list[str | float]) -> pd.Series:

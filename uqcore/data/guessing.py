@@ -11,6 +11,7 @@ from .encoding import as_numbers, is_category, is_date
 
 MAX_CLASSES = 100
 IDENTIFIER, FREE_TEXT, CONSTANT, EMPTY = "identifier", "free text", "constant", "empty"
+SUBJECT = "subject"
 
 _SAMPLE_ROWS = 2_000  # enough to tell a column's role, and quick on any table
 # A column of one value is constant if it is this full. A sparser one is a flag: ticked or missing.
@@ -18,6 +19,8 @@ _CONSTANT_SHARE = 0.95
 # A row counter rises in steps of one, except where rows were deleted. Unless it starts at 0 or 1 it
 # must be long, since a shorter run may be years.
 _MIN_COUNTER_ROWS, _UNIT_STEP_SHARE, _MAX_YEARS = 10, 0.9, 300
+# A long one may have many gaps. A sorted measurement with this many steps of one would have ties.
+_UNIT_STEPS = 30
 # Text is no category if most values are distinct. In a small table real categories repeat less, so
 # nearly all values must be.
 _MIN_DISTINCT, _SMALL_TABLE_ROWS = 10, 100
@@ -30,6 +33,9 @@ _MIN_COLUMNS_FOR_FIRST = 4  # a narrower table gives too little evidence that it
 _ID_NAME = re.compile(
     r"(.* )?(id|uuid|guid|identifier)( \d+)?|id .*|row|index|idx|key|no|nr|unnamed 0|"
     r"|(row|case|record|sample|serial) ?(names?|number|no)"
+)
+_TIME_NAME = re.compile(
+    r"t|year|date ?(time)?|(time ?)?(time|step|period|stamp)|(day|week|month|quarter)( n(o|umber))?"
 )
 # From certain to likely.
 _TARGET_NAMES = (
@@ -53,6 +59,10 @@ def has_identifier_name(column: pd.Series) -> bool:
     return _ID_NAME.fullmatch(_words(column.name)) is not None
 
 
+def has_time_name(column: pd.Series) -> bool:
+    return _TIME_NAME.fullmatch(_words(column.name)) is not None
+
+
 def reason_to_set_aside(column: pd.Series) -> str | None:
     """Return why a column cannot generalise to new rows, or None if it is a usable feature."""
     present = column.dropna()
@@ -69,13 +79,10 @@ def reason_to_set_aside(column: pd.Series) -> str | None:
             return None
         with np.errstate(over="ignore"):
             steps = np.diff(values)
-        counts = (
-            rows >= _MIN_COUNTER_ROWS
-            and steps.min() > 0
-            and np.mean(steps == 1) >= _UNIT_STEP_SHARE
-        )
-        if counts and (values[0] in (0, 1) or rows > _MAX_YEARS):
-            return IDENTIFIER
+        if rows >= _MIN_COUNTER_ROWS and steps.min() > 0:
+            is_short_count = values[0] in (0, 1) and np.mean(steps == 1) >= _UNIT_STEP_SHARE
+            if is_short_count or (rows > _MAX_YEARS and np.sum(steps == 1) >= _UNIT_STEPS):
+                return IDENTIFIER
     named = has_identifier_name(column)
     if not named and not is_category(column):
         return None

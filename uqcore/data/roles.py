@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from difflib import get_close_matches
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -21,12 +22,15 @@ from .guessing import (
     FREE_TEXT,
     IDENTIFIER,
     MAX_CLASSES,
+    SUBJECT,
     has_identifier_name,
     reason_to_set_aside,
     suggest_target,
     suggest_task,
 )
 from .leakage import giveaways
+from .recognition import recognise
+from .structure import AUTO, Structure, marked, structure_of
 from .target_outliers import keep_outliers, mistyped
 
 __all__ = ["MAX_CLASSES", "conform", "giveaways", "prepare", "suggest_target", "suggest_task"]
@@ -41,6 +45,9 @@ def prepare(
     task: Task | None = None,
     keep: Collection[str] = (),
     drop: Collection[str] = (),
+    *,
+    groups: str | None = AUTO,
+    time: str | None = AUTO,
 ) -> Dataset:
     """Split a table into features and target.
 
@@ -61,6 +68,9 @@ def prepare(
         target's name keeps the values that look mistyped.
     drop : collection of str, optional
         Columns to leave out.
+    groups, time : str or None, default "auto"
+        The columns that name repeated subjects and that put the rows in time. By default one is
+        recognised, unless the other is named; None refuses any. A column of subjects is set aside.
 
     Returns
     -------
@@ -125,6 +135,12 @@ def prepare(
             wrong = y[mistyped(X if len(y) == len(X) else X.loc[y.index], y.to_numpy())]
         y = keep_outliers(y.drop(index=wrong.index))
         check_magnitude(y.to_numpy(), f"Column {quoted(target)}")
+    given = [name if name in (AUTO, None) else _find(name, frame) for name in (groups, time)]
+    structure = _structure(X.join(features[list(set_aside)]), y, task, set_aside, *given)
+    notes += structure.notes()
+    subject = None if structure.groups is None else str(structure.groups.name)
+    if subject and subject in X and subject not in keep and X.shape[1] > 1:
+        X, set_aside = X.drop(columns=subject), set_aside | {subject: SUBJECT}
     unlabelled = X.drop(index=y.index)
     if len(unlabelled):
         X = X.loc[y.index]
@@ -132,7 +148,7 @@ def prepare(
     classes = tuple(pd.factorize(y, sort=True)[1].tolist()) if task == "classification" else ()
     return TableDataset(
         X,
-        y,
+        marked(y, structure),
         task,
         classes,
         unlabelled,
@@ -141,7 +157,30 @@ def prepare(
         columns=tuple(frame),
         outliers=tuple(wrong.index.tolist()),
         anonymous_notes=(*notes, *without_values),
+        structure=structure,
     )
+
+
+def _structure(
+    table: pd.DataFrame,
+    y: pd.Series,
+    task: Task,
+    set_aside: dict[str, str],
+    groups: str | None,
+    time: str | None,
+) -> Structure:
+    """Find the labelled rows' subjects and times, also among the columns that are set aside."""
+    if y.name in (groups, time):
+        raise InputError(
+            f"Column {quoted(y.name)} is the target, so the rows cannot be split by it; choose "
+            "another column, or none."
+        )
+    if groups == time and groups not in (AUTO, None):
+        raise InputError(f"Column {quoted(groups)} cannot be both the subject and the time.")
+    find = partial(recognise, y=y.to_numpy(), task=task, identifiers=set_aside)
+    structure = structure_of(table.loc[y.index], None, groups, time, find)
+    structure.check()
+    return structure
 
 
 def _find(name: object, frame: pd.DataFrame) -> str:

@@ -1,5 +1,6 @@
 """What ties a table's rows together: the subjects that they repeat, and their order in time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,13 +11,16 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..errors import InputError
-from ..results import Array, Task
-from ..wording import listed, quoted
+from ..results import Array
+from ..wording import counted, listed, quoted
 from .encoding import as_numbers, is_category
 from .reading.dates import text_as_dates
 
 #: In place of a column: have it recognised.
 AUTO = "auto"
+_MARK = "uqcore.structure"  # the key in a Series' ``attrs``
+#: ``recognise``, given all but the table and what to look for.
+Finder = Callable[..., tuple[int | None, int | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,14 @@ class Structure:
 
     groups: pd.Series | None = None
     time: pd.Series | None = None
+
+    def positions_in(self, X: pd.DataFrame) -> tuple[int | None, ...]:
+        """Return where the subjects and the times are among these columns, if they are."""
+        names = list(X.columns)
+        return tuple(
+            names.index(c.name) if c is not None and c.name in names else None
+            for c in (self.groups, self.time)
+        )
 
     def take(self, rows: Array) -> "Structure":
         return Structure(*(c if c is None else c.iloc[rows] for c in (self.groups, self.time)))
@@ -69,6 +81,22 @@ class Structure:
         is_chain = joined.max() + 1 <= count / 2 or largest > max(2 * own, len(joined) / 10)
         return subjects if is_chain else joined
 
+    def notes(self) -> list[str]:
+        """Say what the columns mean for the figures."""
+        notes = []
+        if (groups := self.groups) is not None:
+            notes.append(
+                f"Column {quoted(groups.name)} names {counted(groups.nunique(), 'subject')}. Each "
+                "is held out whole, so that the figures hold for new ones."
+                + _missing(groups, "a subject of its own")
+            )
+        if (time := self.time) is not None:
+            notes.append(
+                f"Column {quoted(time.name)} puts the rows in time. Models are tested on rows "
+                "later than those that they learnt from." + _missing(time, "earlier than the rest")
+            )
+        return notes
+
     def check(self) -> None:
         """Raise an ``InputError`` unless the rows can be split by these columns."""
         for column, what in ((self.groups, "subjects"), (self.time, "times")):
@@ -80,21 +108,71 @@ class Structure:
                 )
 
 
+def _missing(column: pd.Series, meaning: str) -> str:
+    count = int(column.isna().sum())
+    return f" A row without one counts as {meaning} ({counted(count, 'row')})." if count else ""
+
+
 def is_auto(given: Any) -> bool:
     return isinstance(given, str) and given == AUTO
 
 
-def structure_of(X: pd.DataFrame, y: Any, task: Task, groups: Any, time: Any) -> Structure:
-    """Resolve the ``groups`` and ``time`` of a call: each "auto", None, a name or an array."""
-    groups, time = (None if is_auto(given) else given for given in (groups, time))
-    time = _column(X, time, "time")
-    return Structure(_column(X, groups, "groups"), None if time is None else as_time(time))
+class _Mark(str):
+    """A target's structure, as kept in its ``attrs``: cheap to copy, compare and serialise."""
+
+    structure: Structure
+    y: pd.Series
+
+    def __deepcopy__(self, memo: object) -> "_Mark":
+        return self
 
 
-def _column(X: pd.DataFrame, given: Any, keyword: str) -> pd.Series | None:
-    if given is None:
+def marked(y: pd.Series, structure: Structure) -> pd.Series:
+    """Return the target with its rows' structure attached, for "auto" to find in any slice of it.
+
+    A column of subjects that was set aside could otherwise not be recognised again.
+    """
+    mark, y = _Mark("subjects and times"), y.copy(deep=False)
+    mark.structure, mark.y = structure, pd.Series(y.array, y.index)
+    y.attrs = {**y.attrs, _MARK: mark}
+    return y
+
+
+def _attached(y: Any) -> Structure | None:
+    """Return what ``marked`` attached, unless the rows were relabelled or their target changed."""
+    mark = y.attrs.get(_MARK) if isinstance(y, pd.Series) else None
+    if not isinstance(mark, _Mark):
+        return None
+    rows = mark.y.index.get_indexer(y.index)
+    is_same = (rows >= 0).all() and np.array_equal(mark.y.to_numpy()[rows], y.to_numpy())
+    return mark.structure.take(rows) if is_same else None
+
+
+def structure_of(X: pd.DataFrame, y: Any, groups: Any, time: Any, find: Finder | None) -> Structure:
+    """Resolve a call's ``groups`` and ``time``: each "auto", None, a column's name or its values.
+
+    Whoever names one has said how to split, and the other is not looked for. Without ``find``,
+    "auto" gives only what is attached to ``y``.
+    """
+    wanted = is_auto(groups), is_auto(time)
+    known = _attached(y)
+    given = _column(X, groups, "groups", known), _column(X, time, "time", known)
+    if given[0] is not None or given[1] is not None or not any(wanted):
+        return Structure(given[0], None if given[1] is None else as_time(given[1]))
+    if known and (known.groups is None or wanted[0]) and (known.time is None or wanted[1]):
+        return known
+    found = find(X, subjects=wanted[0], time=wanted[1]) if find else (None, None)
+    groups, time = (at if at is None else X.iloc[:, at] for at in found)
+    return Structure(groups, time if time is None else as_time(time))
+
+
+def _column(X: pd.DataFrame, given: Any, keyword: str, known: Structure | None) -> pd.Series | None:
+    if given is None or is_auto(given):
         return None
     if np.isscalar(given):
+        attached = known.keywords[keyword] if known and given not in X else None
+        if attached is not None and attached.name == given:
+            return attached
         if list(X.columns).count(given) != 1:
             raise InputError(
                 f"There is no column {quoted(given)} for {keyword}; choose from "

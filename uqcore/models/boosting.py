@@ -18,6 +18,7 @@ from .trees import DEPTH, MAX_DEPTH, Trees, boost
 
 class _Boosting(Ensemble):
     trees_: Trees
+    _has_inner_folds = True
 
     def __init__(
         self,
@@ -43,7 +44,7 @@ class _Boosting(Ensemble):
         check_count("depth", self.depth, 1)
         check_number("depth", self.depth, 1, below=MAX_DEPTH + 1)
         check_limit("rounds", self.rounds)
-        held_out = held_out_rows(Z, labels, max(self.n_members, FOLDS), rng)
+        held_out = held_out_rows(Z, labels, max(self.n_members, FOLDS), rng, self._structure)
         self.trees_, outputs = boost(
             Z, objective, held_out, rng, depth=self.depth, rounds=self.rounds
         )

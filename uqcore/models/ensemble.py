@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted, check_random_state
 
 from ..blocks import by_blocks, single_threaded_blas
 from ..data.encoding import Encoder
-from ..data.structure import AUTO
+from ..data.recognition import recognise
+from ..data.structure import AUTO, Structure, structure_of
 from ..errors import InputError, SamplingWarning
 from ..input_checks import as_input_error, check_count, check_limit
 from ..measures import MEASURES, find_measure
@@ -43,6 +45,8 @@ class Ensemble(Inputs):
 
     #: The default for a family whose constructor has no such parameter: all rows.
     max_rows: int | None = None
+    #: Whether ``_fit`` holds out rows, by the subjects and times in ``_structure``.
+    _has_inner_folds: ClassVar[bool] = False
     n_members: int
     weighting: str
     random_state: Any
@@ -143,7 +147,9 @@ class Ensemble(Inputs):
             raise InputError(f"weighting is 'equal' or 'likelihood', not {self.weighting!r}.")
         with as_input_error():
             X = self._checked(X, reset=True)
+            given = pd.DataFrame(X, copy=False), y
             X, y = self._training_rows(X, y, classes, reference_y)
+            structure = self._structure_of(*given, y, groups, time)
             seed = check_random_state(self.random_state).randint(2**31)
         reference = X if reference is None else self._checked(reference, reset=False)
         self.encoder_ = Encoder().fit(reference)
@@ -159,15 +165,30 @@ class Ensemble(Inputs):
             )
         Z, y = Z[order], y[order]
         self.n_rows_ = len(order)
-        self.familiarity_ = Familiarity(self.encoder_, X, order, Z)
+        self.familiarity_ = Familiarity(
+            self.encoder_, X, order, Z, *structure.positions_in(given[0])
+        )
         sample = Z[:_WEIGHT_SAMPLE_ROWS].copy()
         if self._heeds_familiarity:
             self.familiarity_.prepare()
             sample = np.pad(sample, [(0, 0), (0, 1)])  # a training row is familiar
         self.weight_sample_ = sample, y[:_WEIGHT_SAMPLE_ROWS].copy()
         with single_threaded_blas():
+            self._structure = structure.take(order)
             self._fit(Z, y, rng)
+            del self._structure
         return self
+
+    def _structure_of(
+        self, X: pd.DataFrame, y: Any, used: Array, groups: Any, time: Any
+    ) -> Structure:
+        """Resolve the subjects and times of the rows that have a target among ``used``."""
+        rows = np.delete(np.arange(len(X)), getattr(self, "outliers_", []))
+
+        def find(X: pd.DataFrame, **wanted: Any) -> tuple[int | None, int | None]:
+            return recognise(X.iloc[rows], used, self.task, heeds_order=False, **wanted)
+
+        return structure_of(X, y, groups, time, find if self._has_inner_folds else None).take(rows)
 
     def member_weights(self, measure: str | None = None) -> Array:
         """Return the members' weights: equal, or proportional to their tempered likelihoods.

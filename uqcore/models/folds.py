@@ -4,20 +4,27 @@ import numpy as np
 import pandas as pd
 
 from ..data.duplicates import duplicate_clusters
+from ..data.structure import Structure
 from ..results import Array
-from ..splitters import k_folds, random_state
+from ..splitters import k_folds, periods, random_state
 
 FOLDS = 5
+_MIN_CLUSTERS = 3  # of subjects or periods; with two, each fit would learn from a single one
 
 
-def held_out_rows(Z: Array, labels: Array | None, fits: int, rng: np.random.Generator) -> Array:
+def held_out_rows(
+    Z: Array,
+    labels: Array | None,
+    fits: int,
+    rng: np.random.Generator,
+    structure: Structure | None = None,
+) -> Array:
     """Return (fits, rows), true where a fit must leave the row out: a fold for each fit.
 
-    Duplicates share a fold, or memory would pass for skill. Every fit keeps a row to learn from.
+    Duplicates, the rows of a subject and those of a period share a fold, or memory would pass for
+    skill. Every fit keeps a row to learn from.
     """
-    clusters = duplicate_clusters(pd.DataFrame(Z, copy=False))
-    if clusters.max() + 1 < FOLDS:
-        clusters = np.arange(len(Z))
+    clusters = _clusters(Z, structure or Structure())
     state, tests = random_state(int(rng.integers(2**31))), list[Array]()
     while len(tests) < fits and len(Z) > 1:
         tests += [test for _, test in k_folds(clusters, FOLDS, state, labels)]
@@ -25,6 +32,18 @@ def held_out_rows(Z: Array, labels: Array | None, fits: int, rng: np.random.Gene
     for mask, test in zip(held_out, tests, strict=False):
         mask[test] = True
     return held_out
+
+
+def _clusters(Z: Array, structure: Structure) -> Array:
+    """Number the largest sets of rows of which there are enough for the folds."""
+    duplicates = duplicate_clusters(pd.DataFrame(Z, copy=False))
+    choices = [structure.clusters(duplicates)] if structure.groups is not None else []
+    if (times := structure.times) is not None:
+        choices.append(periods(times, FOLDS))
+    enough = [c for c in choices if c.max() + 1 >= _MIN_CLUSTERS]
+    return (
+        enough[0] if enough else duplicates if duplicates.max() + 1 >= FOLDS else np.arange(len(Z))
+    )
 
 
 def out_of_fold(outputs: Array, held_out: Array) -> Array:

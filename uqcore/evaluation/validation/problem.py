@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -11,6 +12,7 @@ from sklearn.base import clone
 
 from ...data.duplicates import duplicate_clusters
 from ...data.guessing import reason_to_set_aside
+from ...data.recognition import recognise
 from ...data.structure import AUTO, Structure, is_auto, structure_of
 from ...data.target_outliers import keep_outliers, screen
 from ...errors import InputError
@@ -189,7 +191,7 @@ def make_problem(
     elif cv is not None:
         groups = None if is_auto(groups) and not needs_groups(cv) else groups
         time = None if is_auto(time) else time
-    structure = structure_of(frame, y, model.task, groups, time)
+    structure = structure_of(frame, y, groups, time, partial(recognise, y=target, task=model.task))
     own = None if cv is None or is_count else custom_splits(cv, frame, target, structure)
     positions, notes = np.arange(len(frame)), []
     if not known:

@@ -37,24 +37,38 @@ class Familiarity:
         The positions of the rows that the model is trained on, in random order.
     Z : ndarray of shape (rows, encoded columns)
         Those rows, encoded.
+    subject, time : int, optional
+        The positions of the columns in which new rows are expected to bring new values. A subject
+        is never unfamiliar, and a time only far outside the training rows' period.
     """
 
-    def __init__(self, encoder: Encoder, X: pd.DataFrame | Array, order: Array, Z: Array) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        X: pd.DataFrame | Array,
+        order: Array,
+        Z: Array,
+        subject: int | None = None,
+        time: int | None = None,
+    ) -> None:
         X = X.take(order, axis=0)
         self.reader = CellReader(encoder, X)
         cells = self.reader.read(X)
-        self._ranges = Ranges(cells, encoder.numeric_)
-        self._categories = Categories(cells, encoder.categorical_)
+        novel = frozenset(column for column in (subject, time) if column is not None)
+        self._ranges = Ranges(cells, [c for c in encoder.numeric_ if c != subject], time)
+        self._categories = Categories(cells, [c for c in encoder.categorical_ if c not in novel])
         self._blanks = Blanks(cells, encoder.numeric_, encoder.categorical_)
         self._rows = len(order)
         self._sample = cells[:, : max(_SAMPLE_CELLS // len(cells), ANCHORS)].copy()
         self._anchors = Z[:ANCHORS].copy()
-        self._averaged = frozenset[int]()
+        self._heeded = ~np.isin(encoder.sources_, list(novel))
+        #: Combinations with these columns are not judged.
+        self._excused = novel
 
     @cached_property
     def neighbours(self) -> Neighbours:
         with single_threaded_blas():
-            return Neighbours(self._anchors, self._rows)
+            return Neighbours(self._anchors, self._rows, self._heeded)
 
     @cached_property
     def _combinations(self) -> tuple[Relations, Pairs]:
@@ -73,7 +87,7 @@ class Familiarity:
         Averages of common values need not go together, so their combinations are not judged.
         """
         lenient = copy(self)
-        lenient._averaged = frozenset(columns)
+        lenient._excused = self._excused.union(columns)
         return lenient
 
     def degree(self, X: pd.DataFrame | Array, Z: Array) -> Array:
@@ -98,4 +112,4 @@ class Familiarity:
         for check in (self._categories, self._ranges, self._blanks):
             yield from check.signs(columns)
         for joint in self._combinations:
-            yield from (s for s in joint.signs(columns) if self._averaged.isdisjoint(s.columns))
+            yield from (s for s in joint.signs(columns) if self._excused.isdisjoint(s.columns))

@@ -27,9 +27,9 @@ _ENOUGH_BLANKS = 30  # in one column, for a model to learn what a blank there me
 
 
 class Ranges:
-    """Numbers far outside the range of their column."""
+    """Numbers far outside the range of their column. That of ``time`` counts as twice as long."""
 
-    def __init__(self, cells: Array, numeric: list[int]) -> None:
+    def __init__(self, cells: Array, numeric: list[int], time: int | None = None) -> None:
         values = cells[numeric]
         present = ~np.isnan(values)
         counts = np.maximum(present.sum(axis=1), 1)
@@ -39,6 +39,7 @@ class Ranges:
         unit = np.clip(deviation, counts**_MIN_DEVIATION_EXPONENT, _MAX_DEVIATION)
         constant = (low == 0) & (high == 0)
         unit[constant] = np.where(counts < _MIN_CONSTANT_ROWS, np.inf, _ANY_DIFFERENCE)[constant]
+        high = np.where([column == time for column in numeric], 2 * high - low, high)
         self.limits = dict(zip(numeric, np.column_stack([low, high, unit]), strict=True))
 
     def signs(self, columns: Columns) -> Iterator[Sign]:

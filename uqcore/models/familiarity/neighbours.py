@@ -42,8 +42,10 @@ _RATE, _TAPER = 4, 10
 class Neighbours:
     """A degree that is 0 among the training rows and rises gradually to 1 far from all of them."""
 
-    def __init__(self, Z: Array, rows: int) -> None:
-        anchors, features = Z[:ANCHORS].astype(float), Z.shape[1]
+    def __init__(self, Z: Array, rows: int, heeded: Array) -> None:
+        #: Whether each encoded column counts in distances.
+        self.heeded = heeded
+        anchors, features = Z[:ANCHORS].astype(float) * heeded, max(int(heeded.sum()), 1)
         closeness = log_rbf(anchors[:_PROBES], anchors)
         np.fill_diagonal(closeness, -np.inf)
         nearest = np.sqrt(np.abs(2 * closeness.max(axis=1))) if len(anchors) > 1 else np.zeros(1)
@@ -80,7 +82,7 @@ class Neighbours:
         single = [part.astype(np.float32) for part in double]
 
         def work(block: slice) -> tuple[Array]:
-            points = augmented(Z[block] / self.width, 0, float)
+            points = augmented(Z[block] * self.heeded / self.width, 0, float)
             sparse = points[:, 0] < -(_SCREENING_REACH**2) / 2
             near = np.flatnonzero(~sparse)
             sparse[near[_short_of(enough, points[near].astype(np.float32), single)]] = True
@@ -94,6 +96,7 @@ class Neighbours:
 
     def on(self, grid: Grid) -> Array:
         """Return the degree at a map's cells, of shape (height, width)."""
+        grid = Grid(grid.along_x * self.heeded, grid.along_y * self.heeded)
         across, down = rbf_factors(grid, self.anchors, self.width)
         return _degree(down @ (across.T / self.covered), self.stretch)
 

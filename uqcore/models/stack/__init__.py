@@ -28,6 +28,7 @@ _SPLIT_MEASURES = ("entropy", "variance")
 
 class _Stack(Ensemble):
     _heeds_familiarity = True
+    _has_inner_folds = True
 
     def __init__(
         self,
@@ -138,7 +139,9 @@ class StackClassifier(Classifier, _Stack):
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         self.ranks_ = class_ranks(y, self._outputs)
         objective = Objective.of_classes(self.ranks_[y], self._outputs)
-        families, logits = _fit_families(Z, objective, held_out_rows(Z, y, FOLDS, rng), rng)
+        families, logits = _fit_families(
+            Z, objective, held_out_rows(Z, y, FOLDS, rng, self._structure), rng
+        )
         self._keep(families, *class_weights(logits, objective.y, row_weights(Z)), rng)
 
     def _members(self, Z: Array) -> Array:
@@ -182,7 +185,7 @@ class StackRegressor(Regressor, _Stack):
     """
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
-        held_out = held_out_rows(Z, None, FOLDS, rng)
+        held_out = held_out_rows(Z, None, FOLDS, rng, self._structure)
         families, outputs = _fit_families(Z, Objective.of_means(y), held_out, rng)
         weights = mean_weights(outputs[:, 0], y, row_weights(Z))
         self._keep(families, weights, np.ones(len(families)), rng)
