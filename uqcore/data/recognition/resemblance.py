@@ -23,6 +23,7 @@ _FOLDS, _PENALTIES = 5, (1.0, 100.0)
 _TAIL = 0.01  # of the values is clipped at each end, so that no single row decides
 _BENDS, _OWN_BENDS = 2, 8  # in the effect of a feature, and of the column that is being judged
 _MAX_SLOPES = 8  # directions in which the features' effects may change from level to level
+_LARGEST = 1e100  # so that no square overflows
 _MIN_Z = 4.0  # standard errors: strict, since a table has many columns to try
 _MIN_ERROR = 0.002  # of the target's variance; what is shared below it is the regression's misfit
 
@@ -135,7 +136,7 @@ def numbers_of(column: pd.Series) -> tuple[Array, bool]:
         ranks = np.argsort(np.argsort(np.asarray(labels.astype(str), dtype=object)))
         return np.append(ranks + 1.0, 0)[codes], True
     values = as_numbers(column)
-    return np.where(np.isfinite(values), values + 0.0, np.nan), False
+    return np.where(np.isfinite(values), np.clip(values, -_LARGEST, _LARGEST) + 0.0, np.nan), False
 
 
 def level_means(values: Array, levels: Array, weights: Array | None = None) -> Array:
@@ -157,7 +158,6 @@ def _scores(values: Array) -> Array:
     edge = int(_TAIL * len(known))
     low, middle, high = known[[edge, len(known) // 2, -1 - edge]]
     values = np.clip(np.where(np.isnan(values), middle, values), low, high)
-    values /= max(abs(low), abs(high)) or 1  # or a square could overflow
     return (values - values.mean()) / (values.std() or 1)
 
 
