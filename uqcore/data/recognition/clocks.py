@@ -51,13 +51,16 @@ def clock(at: int, column: pd.Series, heeds_order: bool) -> Clock | None:
     if len(known) < max(len(values) / 2, 1) or column.dtype.kind == "m":
         return None
     low, high, found = known.min(), known.max(), None
+    is_named = has_time_name(column)
     if is_date(column):
         found = Clock(at, values, "dates")
     elif _YEARS[0] <= low and high <= _YEARS[1]:
         found = Clock(at, values, "years")
-    elif (days := _written_as_days(values, low, high)) is not None:
+    elif (days := _written_as_days(values, low, high)) is not None and (
+        is_named or is_whole(column)
+    ):
         found = Clock(at, days, "dates")
-    elif ((heeds_order and _is_sorted(known)) or has_time_name(column)) and is_whole(column):
+    elif ((heeds_order and _is_sorted(known)) or is_named) and is_whole(column):
         found = Clock(at, values, "count")
     if found is None:
         return None
