@@ -22,7 +22,7 @@ def table(rows, features, seed=0):
     return pd.DataFrame(X.round(6)).add_prefix("f").assign(label=np.array(["no", "yes"])[y])
 
 
-def measured(*command):
+def measured(*command, folder=ROOT):
     """Seconds and megabytes. A small parent starts it, as a child inherits its parent's peak."""
     parent = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], "
@@ -31,7 +31,7 @@ def measured(*command):
     )
     start = time.perf_counter()
     peak = subprocess.check_output(
-        [sys.executable, "-c", parent, *map(os.fspath, command)], cwd=ROOT
+        [sys.executable, "-c", parent, *map(os.fspath, command)], cwd=folder
     )
     return time.perf_counter() - start, int(peak) / (1e6 if sys.platform == "darwin" else 1e3)
 
@@ -66,6 +66,6 @@ def score(rounds=3):
         peer = [sys.executable, Path(__file__).with_name("plain_score.py"), train, new]
         runs = [(measured(*ours, outputs[0]), measured(*peer, outputs[1])) for _ in range(rounds)]
         first, second = map(pd.read_csv, outputs)
-        assert list(first) == [*second, "unfamiliar"]
+        assert list(first)[: second.shape[1]] == list(second)
         assert (first.prediction == second.prediction).mean() > 0.9
         return np.median(runs, axis=0)

@@ -1,0 +1,68 @@
+"""Abstaining and the report, side by side with a clone of another commit at its own defaults."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from tests.benchmarks.commands import CLI, measured, table
+from tests.browser.driving import ROOT, chromium, serving
+from uqcore.data.writing import csv_bytes
+
+# It relies on nothing but Streamlit's own marks, which every commit has.
+_COMPLETE = """(text) => document.querySelector('[data-testid="stMain"]')?.innerText.includes(text)
+  && document.querySelector('[data-testid="stMain"] .js-plotly-plot')
+  && document.querySelector('[data-test-script-state="notRunning"]')
+  && !document.querySelector('[data-testid="stProgress"]')"""
+_ROUNDS = 3
+
+
+def _complete(page, text):
+    """The moment from which the page stays complete, as it may pause between two runs."""
+    while True:
+        page.wait_for_function(_COMPLETE, arg=text, polling=15, timeout=300_000)
+        moment = time.perf_counter()
+        time.sleep(0.1)
+        if page.evaluate(_COMPLETE, text):
+            return moment
+
+
+def _abstaining(browser, url, path):
+    """Seconds to Decide's final result: from the click once Explore is done, and from the upload."""
+    page = browser.new_page()
+    page.goto(url)
+    _complete(page, "Aleatoric")
+    start = time.perf_counter()
+    page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
+    explored = _complete(page, path.name) - start
+    start = time.perf_counter()
+    page.get_by_test_id("stHeader").get_by_role("link", name="Decide").click()
+    decided = _complete(page, "Handing over") - start
+    page.close()
+    return decided, explored + decided
+
+
+def _report(folder, path):
+    command = "report", path, "--target", "label", "-o", path.with_suffix(".html")
+    return measured(*CLI, *command, folder=folder)[0]
+
+
+def main(clone):
+    names = "abstaining, from the click", "abstaining, from the upload", "`report`"
+    print("| work | rows | ours | the clone's | ratio |")
+    with (
+        TemporaryDirectory() as scratch,
+        serving() as (ours, _),
+        serving(folder=clone) as (theirs, _),
+        chromium() as browser,
+    ):
+        for rows in (1_000, 10_000):
+            times = []
+            for seed in range(_ROUNDS):
+                path = Path(scratch, f"table-{rows}-{seed}.csv")
+                path.write_bytes(csv_bytes(table(rows, 10, seed=40 + seed)))
+                sides = (ours, ROOT), (theirs, clone)
+                times.append([(*_abstaining(browser, u, path), _report(f, path)) for u, f in sides])
+            for name, (new, old) in zip(names, np.median(times, axis=0).T, strict=True):
+                print(f"| {name} | {rows:,} | {new:.1f} | {old:.1f} | {old / new:.1f} |", flush=True)
