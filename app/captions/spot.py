@@ -55,9 +55,9 @@ _STEPS = {
         Step("the set's size: a class's highest probability less its lowest", _HARTLEY),
     ),
     "gs": (
-        Step(f"the top entropy, averaged {LEVELS}", r"\int_0^1 S^*(Q_\alpha)\,d\alpha"),
+        Step(f"the top entropy, averaged over {LEVELS}", r"\int_0^1 S^*(Q_\alpha)\,d\alpha"),
         _LESS_THE_SIZE,
-        Step(f"the size, averaged {LEVELS}", r"\int_0^1 GH(Q_\alpha)\,d\alpha"),
+        Step(f"the size, averaged over {LEVELS}", r"\int_0^1 GH(Q_\alpha)\,d\alpha"),
     ),
     "likelihood": (
         Step("both parts together", _SUM),

@@ -81,8 +81,7 @@ def supports(values: Array, names: Sequence[str], height: int = 280) -> Figure:
         bars("decided", list(names), values - low, GREY, showlegend=False),
         bars("aleatoric", list(names), [1 - high] * 2, faded(HUES["aleatoric"], 0.6), base=high),
     ]
-    data[0]["hoverinfo"] = data[1]["hoverinfo"] = data[2]["hoverinfo"] = "skip"
-    layout: dict[str, Any] = {"barmode": "stack", "legend_traceorder": "normal"}
+    layout: dict[str, Any] = {"barmode": "stack", "legend_traceorder": "normal", "hovermode": False}
     axes: dict[str, Any] = {"xaxis": {"range": [0, 1]}, "yaxis": BAR_AXIS}
     return figure(
         "How far the rows support each class", data, "support", "", height, **layout, **axes
@@ -171,4 +170,5 @@ def _simplex(
     data.append(trace(average(members, weights)[None], mode="markers", marker=cross))
     xaxis = {"visible": False, "range": [-0.15, 1.15]}
     yaxis = {"visible": False, "range": [-0.1, 1.02], "scaleanchor": "x"}
-    return figure(title, data, "", "", height, xaxis=xaxis, yaxis=yaxis)
+    legend = {"legend_itemsizing": "constant"}
+    return figure(title, data, "", "", height, xaxis=xaxis, yaxis=yaxis, **legend)

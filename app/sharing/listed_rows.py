@@ -7,7 +7,7 @@ import pandas as pd
 from uqcore.data.writing import with_scores
 from uqcore.evaluation import HeldOut, describe_unfamiliar
 from uqcore.evaluation.validation.frames import PARTS
-from uqcore.wording import percent, quoted
+from uqcore.wording import quoted
 
 from ..state import evaluations
 from ..state.analysis import Analysis
@@ -82,9 +82,9 @@ def how_decided(analysis: Analysis, rules: Rules) -> str:
     """Which rule and which coverage made the columns."""
     abstention, conformal = rules
     sets = "Sets" if analysis.data.classes else "Intervals"
-    text = (
-        f"A row is handed over if {abstention.condition}. {sets} aim at "
-        f"{percent(conformal.level)} coverage. Both are set on Decide."
-    )
+    rule = f"A row is handed over where {abstention.condition}."
+    if abstention.threshold == float("inf") and not abstention.cost_rule:
+        rule = "No row is handed over."
+    text = f"{rule} {sets} aim at {100 * conformal.level:.4g}% coverage. Both are set on Decide."
     unit = f" Each ± is a standard deviation of {quoted(analysis.data.target)}."
     return text if analysis.data.classes else text + unit

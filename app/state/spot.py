@@ -16,7 +16,7 @@ from uqcore.results import Array
 from uqcore.scales import readable
 
 #: Rows and columns of the table that the inspector's sentences point to.
-AVERAGE, MIXTURE, LEVELS, SPREAD = "average", "least sure mix", "over all levels", "spread ±"
+AVERAGE, MIXTURE, LEVELS, SPREAD = "average", "least sure mix", "all levels", "spread ±"
 NOISE, TOP, SIZE = "noise ±", "top entropy", "size"
 #: Before the name of a member that decides a credal measure.
 MARK = "●"

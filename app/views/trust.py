@@ -97,6 +97,7 @@ def _by_group(analysis: Analysis, held_out: ev.HeldOut) -> None:
         return
     slot = st.container()
     group = st.selectbox("Group by", list(columns))
-    groups = ev.uncertainty_by_group(held_out.assessment, columns[group]).dropna()
+    measured = held_out.measured
+    groups = ev.uncertainty_by_group(held_out.assessment.take(measured), columns[group][measured])
     with slot:
         show_chart(plot.by_group(groups, group, task, unit_of(analysis)), "groups")

@@ -101,10 +101,10 @@ class Reader:
             return mean
         if found := re.match(r"the (top entropy|size), averaged over all levels", text):
             lengths = -np.diff(self.marked["plausibility"], append=0)
-            assert table.loc["over all levels", found[1]] == pytest.approx(
+            assert table.loc["all levels", found[1]] == pytest.approx(
                 lengths @ self.marked[found[1]], **NEAR
             )
-            return table.loc["over all levels", found[1]]
+            return table.loc["all levels", found[1]]
         if "spread of the members' predictions" in text:
             offsets = members["prediction"] - table.loc["average", "prediction"]
             assert table.loc["spread ±", "prediction"] == pytest.approx(said["epistemic"])
