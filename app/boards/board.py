@@ -6,18 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uqcore.maps import round_outward
+from uqcore.maps import Axis, round_outward
 from uqcore.results import Array
 from uqcore.scales import readable
+from uqcore.wording import counted, plus_minus
 
 from .. import captions
+from ..captions.maps import what_if
 from ..plot.style import PLAIN, TITLES
 from ..state.analysis import Analysis
+from ..state.maps import MIN_GROUP
 from ..state.trend import Means
 from . import panels
 from .panels import Panel, Scale
 
 Board = dict[str, Any]
+MEAN = "rows’ mean"
 #: The mark of a row whose label is not known yet, as in ``marks.js``.
 _DOT = 255
 #: A map's colours span these quantiles of the target, so that an outlier does not flatten them.
@@ -37,45 +41,79 @@ def board(
 ) -> Board:
     """``rows`` are drawn in place of the usual ones, the ``unlabelled`` among them as plain dots.
 
-    ``extras`` may add a ``headline``, a ``caption``, a ``probe``, ``columns`` or ``compact``.
+    ``extras`` may add a ``headline``, a ``caption``, a ``probe``, ``columns`` or ``compact``. A
+    panel's ``marked``, a mask of the training rows, becomes the numbers of those that are drawn.
     """
-    maps, classes = analysis.maps, analysis.data.classes
-    X, y = analysis.data.rows.X, analysis.data.rows.y
-    index = X.index[:0] if maps.is_anonymous else maps.drawn if rows is None else rows
-    if len(index) < len(X):
-        kept = X.index.isin(index) | X.index.isin(ringed)
-        X, y = X[kept], y[kept]
-    index, places = X.index, maps.plane.place(X)
-    placed = ~np.isnan(places).any(axis=1)
-    low, high = np.reshape(maps.window, (-1, 2)).T
-    unseen = {
-        "Not drawn, with a gap or a rare category on an axis": len(index) - placed.sum(),
-        "Outside the view": ((places < low) | (places > high)).any(axis=1).sum(),
-    }
-    notes = [f"{reason}: {count:,}." for reason, count in unseen.items() if count]
+    maps, classes, y = analysis.maps, analysis.data.classes, analysis.data.rows.y
+    kept = y.index.isin(maps.dots if rows is None else rows) | y.index.isin(ringed)
+    notes = _unseen(analysis, thinned=rows is None and not kept.all())
     extras["caption"] = " ".join([extras.get("caption", ""), *notes]).strip()
+    kept &= ~np.isnan(maps.places).any(axis=1) & (not maps.is_anonymous)
+    y, places = y[kept], maps.places[kept]
     height = places[:, 1] if places.shape[1] == 2 else np.zeros(len(y)) if classes else y
     points = {
-        "row": index.to_numpy(np.int32),
-        "x": places[:, 0],
+        "row": y.index.to_numpy(np.int32),
+        "x": np.ascontiguousarray(places[:, 0]),
         "y": np.asarray(height, dtype=float),
         "mark": np.maximum(pd.Index(classes).get_indexer(y), 0).astype(np.uint8),
-        "ringed": index.isin(ringed).astype(np.uint8),
+        "ringed": y.index.isin(ringed).astype(np.uint8),
     }
-    points["mark"][index.isin(unlabelled)] = _DOT
+    points["mark"][y.index.isin(unlabelled)] = _DOT
+    for panel in shown:
+        if "marked" in panel:
+            panel["marked"] = y.index[panel["marked"][kept]].to_numpy(np.int32)
     return {
-        "axes": [{"title": axis.title, "ticks": axis.ticks} for axis in maps.plane.axes],
+        "axes": [
+            _axis(analysis, *each) for each in zip(maps.plane.axes, maps.places.T, strict=True)
+        ],
         "window": maps.window,
         "home": maps.home,
         "classes": panels.class_legend(classes),
-        "points": {name: values[placed] for name, values in points.items()},
+        "scarce": [classes.index(label) for label in maps.scarce],
+        "points": points,
         "panels": shown,
+        "whatIf": what_if(analysis),
         **extras,
     }
 
 
+def _unseen(analysis: Analysis, thinned: bool) -> list[str]:
+    """Which rows a map leaves out."""
+    maps = analysis.maps
+    placed = ~np.isnan(maps.places).any(axis=1)
+    low, high = np.reshape(maps.tiles.window if maps.shows_rows else maps.window, (-1, 2)).T
+    counts = {
+        "without a place on these axes": (~placed).sum(),
+        "outside the view": ((maps.places < low) | (maps.places > high)).any(axis=1)[placed].sum(),
+    }
+    missing = [f"{counted(count, 'row')} {why}" for why, count in counts.items() if count]
+    notes = [f"Not shown: {' and '.join(missing)}."] if missing else []
+    if maps.is_anonymous:
+        return notes * maps.shows_rows
+    if thinned:
+        notes.insert(0, f"Dots are a sample{', richer in rare classes' * bool(maps.scarce)}.")
+    return notes
+
+
+def _axis(analysis: Analysis, axis: Axis, coordinates: Array) -> dict[str, Any]:
+    ticks = axis.ticks
+    if ticks and analysis.maps.is_anonymous:  # a category of a few rows would name them
+        levels = axis.level(coordinates[~np.isnan(coordinates)])
+        counts = np.bincount(levels, minlength=len(ticks))
+        ticks = [tick if n >= MIN_GROUP else "…" for tick, n in zip(ticks, counts, strict=True)]
+    unit = f"days since {np.datetime64(int(axis.origin), 'D')}" if axis.is_date else ""
+    return {"title": axis.name, "ticks": ticks, "unit": unit}
+
+
 def uncertainty_scale(analysis: Analysis) -> Scale:
-    return Scale(analysis.model.unit, analysis.model.ceiling, stretch=analysis.scene.view.stretch)
+    unit = analysis.model.unit if analysis.data.classes else plus_minus(analysis.data.target)
+    return Scale(unit, analysis.model.ceiling, stretch=analysis.scene.view.stretch)
+
+
+def mean_figure(analysis: Analysis, now: float, before: float | None = None) -> str:
+    """It says what the mean is over, as most of a map may lie far from any row."""
+    then = "" if before is None else captions.amount(analysis, before).removesuffix(" bits") + " → "
+    return f"{MEAN} {then}{captions.amount(analysis, now)}"
 
 
 def target_scale(analysis: Analysis) -> Scale:
@@ -91,9 +129,8 @@ def target_scale(analysis: Analysis) -> Scale:
 def uncertainty_panel(analysis: Analysis, kind: str, before: Means | None = None) -> Panel:
     values = readable(getattr(analysis.maps.values, kind), analysis.data.task)
     panel = panels.field(values, TITLES[kind], PLAIN[kind], kind, uncertainty_scale(analysis))
-    now = captions.amount(analysis, analysis.model.means[kind])
-    then = captions.amount(analysis, before[kind]).removesuffix(" bits") + " → " if before else ""
-    return panel | {"figure": f"mean {then}{now}"}
+    figure = mean_figure(analysis, analysis.model.means[kind], before[kind] if before else None)
+    return panel | {"figure": figure}
 
 
 def prediction_panel(

@@ -8,24 +8,69 @@ from uqcore.scales import readable, split_averages
 
 from .. import captions
 from ..captions.maps import caption
+from ..state import row_values
 from ..state.analysis import Analysis
 from ..state.cache import cached
-from . import panels
-from .board import Board, board, prediction_panel, uncertainty_panel, uncertainty_scale
-from .panels import Scale
+from . import panels, tile_panels
+from .board import (
+    MEAN,
+    Board,
+    board,
+    mean_figure,
+    prediction_panel,
+    uncertainty_panel,
+    uncertainty_scale,
+)
+from .panels import Panel, Scale
+from .row_maps import beside, marked_early, scale_of
+from .tile_panels import Layer
+
+_COMPARED = ("aleatoric", "epistemic")
 
 
 def comparison(analysis: Analysis, rivals: dict[str, Analysis]) -> Board:
-    """A column for each rival: aleatoric above, epistemic below, on one scale."""
+    """A column for each rival: aleatoric above, epistemic below. Each line has one scale."""
+    layout: Board = {"columns": len(rivals), "compact": True}
+    jobs = [row_values.row_pass(rival) for rival in rivals.values()]
+    if not all(jobs):
+        sliced = {name: row_values.as_slice(rival) for name, rival in rivals.items()}
+        return board(row_values.as_slice(analysis), _of_models(sliced), **layout)
+    awaited = next((job for job in jobs if job and job.is_pending), None)
+    text = "Each tile is the mean of its rows, each assessed by models that had not seen it."
+    shown = _of_rows(rivals)
+    return board(analysis, shown, caption="" if awaited else text, awaits=awaited, **layout)
+
+
+def _of_models(rivals: dict[str, Analysis]) -> list[Panel]:
     shown = []
     ceiling = max(rival.model.ceiling for rival in rivals.values())
-    for kind in ("aleatoric", "epistemic"):
+    for kind in _COMPARED:
         maps = [readable(getattr(r.maps.values, kind), r.data.task) for r in rivals.values()]
         for (name, rival), values in zip(rivals.items(), maps, strict=True):
             scale = replace(uncertainty_scale(rival), top=ceiling).around(*maps)
-            about = f"{kind}, mean {captions.amount(rival, rival.model.means[kind])}"
+            about = f"{kind}, {mean_figure(rival, rival.model.means[kind])}"
             shown.append(panels.field(values, name, about, kind, scale))
-    return board(analysis, shown, columns=len(rivals), compact=True)
+    return shown
+
+
+def _of_rows(rivals: dict[str, Analysis]) -> list[Panel]:
+    """It waits for no rival's pass."""
+    found = {name: row_values.so_far(rival) for name, rival in rivals.items()}
+    widest = max(rivals.values(), key=lambda rival: rival.model.ceiling)
+    shown, above = [], None
+    for kind in _COMPARED:
+        layers = [Layer.of_uncertainty(widest, getattr(f.assessment, kind)) for f in found.values()]
+        scale = scale_of(widest, *layers)
+        scale, finer = beside(scale, above := above or scale)
+        for (name, rival), layer in zip(rivals.items(), layers, strict=True):
+            own = replace(scale, unit=uncertainty_scale(rival).unit)
+            panel = tile_panels.field(layer, name, kind, kind, own)
+            if why := found[name].early:
+                shown.append(marked_early(panel, f"{kind}, {why}"))
+            else:
+                mean = mean_figure(rival, row_values.means(rival)[kind])
+                shown.append(panel | {"about": f"{kind}, {mean}", "figure": finer})
+    return shown
 
 
 def families(analysis: Analysis) -> Board:
@@ -33,6 +78,7 @@ def families(analysis: Analysis) -> Board:
 
     That ends at the largest value: on a large table, all three would be blank on the usual one.
     """
+    analysis = row_values.as_slice(analysis)  # held-out rows do not keep the split
     task, cells, rows = analysis.data.task, analysis.maps.values, analysis.model.at_rows
     assert isinstance(rows, SplitAssessment)
     means = analysis.model.means | split_averages(rows, task)
@@ -46,7 +92,7 @@ def families(analysis: Analysis) -> Board:
     }
     shown = [
         panels.field(readable(getattr(cells, part), task), *words, scale)
-        | {"figure": f"mean {captions.part_of(analysis, means[part], means['epistemic'])}"}
+        | {"figure": f"{MEAN} {captions.part_of(analysis, means[part], means['epistemic'])}"}
         for part, words in parts.items()
     ]
     return board(analysis, shown, caption=caption(analysis), compact=True)

@@ -1,6 +1,6 @@
 """Boards that show a decision on the plane."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +12,15 @@ from uqcore.maps import plane_map
 from uqcore.results import Array
 from uqcore.scales import readable
 
-from .. import captions
 from ..plot.style import HUES, TITLES, mark
 from ..state.analysis import Analysis
 from ..state.cache import cached
-from . import panels
-from .board import Board, board, prediction_panel, uncertainty_scale
+from ..state.row_values import as_slice
+from . import panels, tile_panels
+from .board import Board, board, mean_figure, prediction_panel, uncertainty_scale
+from .panels import Panel
+from .row_maps import scale_of
+from .tile_panels import Layer
 
 #: For the empty set, then by the set's bits or, with many classes, by its size.
 _SET_COLOURS = {
@@ -29,24 +32,37 @@ _SET_COLOURS = {
     6: "#9d7bff",
     7: "#7c7f94",
 }
-_FIRST_SPLIT = "The map is that of a model fitted on 80% of the rows, as the figures are."
+_OF_A_FOLD = "The shading is that of one of the models that assessed the held-out rows."
+_OF_TILES = "Each tile sums up the held-out rows in it."
+_UNDECIDED = "share of rows with several classes, or none"
 
 
-def rejected(analysis: Analysis, splits: ev.HeldOut, found: ev.Abstention) -> Board:
-    legend = [
-        {"name": "the model answers", "color": ""},
-        {"name": "handed over", "color": HUES[found.kind]},
-    ]
-    over = found.hands_over(analysis.maps.values_of(splits.model))
-    about = f"{found.kind} uncertainty is too high" if over.any() else "no case is handed over"
-    if np.isfinite(found.threshold):
-        limit = float(readable(np.array(found.threshold), splits.task))
-        about = f"where {found.kind} uncertainty is above {captions.amount(analysis, limit)}"
-    shown = panels.regions(over, np.ones(over.shape), legend, "Handed over", about)
-    return board(analysis, [shown], caption=_FIRST_SPLIT, compact=True)
+def _for_rows(held_out: ev.HeldOut, rule: Callable[[Assessment], Array]) -> Array:
+    """A rule's answer for each row, as a number; NaN for one that has not been assessed."""
+    answers = np.full(len(held_out.done), np.nan)
+    answers[held_out.done] = rule(held_out.assessment.take(held_out.done))
+    return answers
 
 
-def _named_sets(labels: Sequence[Any], sets: Array, title: str, about: str) -> panels.Panel:
+def rejected(analysis: Analysis, held_out: ev.HeldOut, found: ev.Abstention) -> Board:
+    """The rows that are handed over are marked, and the places where that happens shaded."""
+    handed, title = _for_rows(held_out, found.hands_over), "Handed over"
+    about = f"where {found.condition}" if np.nansum(handed) else "no row is handed over"
+    if analysis.maps.shows_rows:
+        shown = tile_panels.shares(analysis, handed, held_out.measured, title, about, "model")
+        caption = "Each tile shows the share of its held-out rows that are handed over."
+    else:
+        legend = [
+            {"name": "the model answers", "color": ""},
+            {"name": "handed over", "color": HUES[found.kind]},
+        ]
+        over = found.hands_over(analysis.maps.values_of(held_out.model))
+        shown, caption = panels.regions(over, np.ones(over.shape), legend, title, about), _OF_A_FOLD
+    shown |= {"marked": handed == 1, "markedAs": "a row that is handed over"}
+    return board(analysis, [shown], caption=caption, compact=True)
+
+
+def _named_sets(labels: Sequence[Any], sets: Array, title: str, about: str) -> Panel:
     """One class keeps its colour. Larger sets are named, or with many classes counted."""
     classes, sizes = len(labels), sets.sum(axis=-1)
     several = sets @ 2 ** np.arange(classes) if classes <= 3 else np.minimum(sizes, 4)
@@ -71,27 +87,64 @@ def _credal_sets(analysis: Analysis, fitted: Any) -> Array:
     return ev.predict_credal(maps.adapted(fitted), analysis.data.design(maps.cells))
 
 
-def sets(analysis: Analysis, splits: ev.HeldOut, conformal: ev.Conformal) -> Board:
-    cells = analysis.maps.values_of(splits.model)
-    found, about = conformal.sets(cells), f"hold the truth {conformal.level:.0%} of the time"
+def sets(analysis: Analysis, held_out: ev.HeldOut, conformal: ev.Conformal) -> Board:
+    on_rows = analysis.maps.shows_rows
+    shown = (_sets_of_rows if on_rows else _sets_of_cells)(analysis, held_out, conformal)
+    return board(analysis, shown, caption=_OF_TILES if on_rows else _OF_A_FOLD, compact=True)
+
+
+def _promise(analysis: Analysis, conformal: ev.Conformal) -> str:
+    aim = "to hold each class" if analysis.data.classes else "half the width, to hold the truth"
+    return f"{aim} {conformal.level:.0%} of the time"
+
+
+def _sets_of_rows(analysis: Analysis, held_out: ev.HeldOut, conformal: ev.Conformal) -> list[Panel]:
+    if not analysis.data.classes:
+        shown = [tile_panels.prediction(analysis, held_out.assessment.mean)]
+        reach = _for_rows(held_out, lambda rows: conformal.sets(rows)[:, 1] - rows.mean)
+        if np.isfinite(reach[held_out.done]).all():
+            layer, about = Layer.of(analysis, reach), _promise(analysis, conformal)
+            scale = scale_of(analysis, layer)
+            panel = tile_panels.field(layer, "Conformal intervals", about, "total", scale)
+            shown.append(panel | {"figure": mean_figure(analysis, reach[held_out.measured].mean())})
+        return shown
+    credal = np.full(len(held_out.done), np.nan)
+    for split in held_out.each:
+        assert split.credal is not None
+        credal[split.rows] = split.credal.sum(axis=1) != 1
+    undecided = {
+        "Conformal sets": _for_rows(held_out, lambda rows: conformal.sets(rows).sum(axis=1) != 1),
+        "Credal sets": credal,
+    }
+    return [
+        tile_panels.shares(analysis, rows, held_out.measured, title, _UNDECIDED, "model")
+        | {"marked": rows == 1, "markedAs": "such a row"}
+        for title, rows in undecided.items()
+    ]
+
+
+def _sets_of_cells(
+    analysis: Analysis, held_out: ev.HeldOut, conformal: ev.Conformal
+) -> list[Panel]:
+    cells = analysis.maps.values_of(held_out.model)
+    found, about = conformal.sets(cells), _promise(analysis, conformal)
     if classes := analysis.data.classes:
-        undominated = _credal_sets(analysis, splits.model).reshape(found.shape)
+        undominated = _credal_sets(analysis, held_out.model).reshape(found.shape)
         credal = "the classes that no other beats for every member"
-        shown = [
+        return [
             _named_sets(classes, found, "Conformal sets", about),
             _named_sets(classes, undominated, "Credal sets", credal),
         ]
-    else:
-        shown = [prediction_panel(analysis, cells.mean)]
-        if np.isfinite(found).all():
-            reach = found[..., 1] - cells.mean
-            # A 95% interval reaches about two standard deviations each way.
-            scale = replace(uncertainty_scale(analysis), top=2 * analysis.model.ceiling)
-            shown.append(panels.field(reach, "Conformal intervals", about, "total", scale))
-            if reach.ndim == 1:
-                low, high = found.T
-                shown[0]["bands"] = [{"from": low, "to": high, "colour": HUES["total"]}]
-    return board(analysis, shown, caption=_FIRST_SPLIT, compact=True)
+    shown = [prediction_panel(analysis, cells.mean)]
+    if np.isfinite(found).all():
+        reach = found[..., 1] - cells.mean
+        # A 95% interval reaches about two standard deviations each way.
+        scale = replace(uncertainty_scale(analysis), top=2 * analysis.model.ceiling)
+        shown.append(panels.field(reach, "Conformal intervals", about, "total", scale))
+        if reach.ndim == 1:
+            low, high = found.T
+            shown[0]["bands"] = [{"from": low, "to": high, "colour": HUES["total"]}]
+    return shown
 
 
 @cached()
@@ -106,6 +159,7 @@ def _after_labels(analysis: Analysis, run: ev.Run, strategy: str, labels: int) -
 
 def labelling(analysis: Analysis, found: ev.Simulation, strategy: str, turn: int) -> Board:
     """The first run after so many turns: what the strategy sees, and whom it asks next."""
+    analysis = as_slice(analysis)
     run, index = found.runs[0], analysis.data.X.index
     order, seen = run.order[strategy], int(found.labels[turn])
     known, asked = order[:seen], order[seen : found.labels[min(turn + 1, len(found.labels) - 1)]]

@@ -1,21 +1,29 @@
-"""The maps that stand in for the stack's while it is being fitted."""
+"""The maps that stand in while the rows are being assessed, or the stack is being fitted."""
 
 from typing import Any
 
 from ..captions.maps import caption
+from ..state import row_values
 from ..state.analysis import Analysis
-from .board import Board
-from .uncertainty_maps import main_board
+from .board import Board, board
+from .row_maps import marked_early, row_panels
+from .uncertainty_maps import model_panels
 
-_EARLY = "Early maps, from a Gaussian process alone. The stack takes over once it is fitted."
+_BEFORE_THE_STACK = (
+    "Early maps, from a Gaussian process alone. The stack takes over once it is fitted."
+)
 
 
 def early_board(analysis: Analysis, **options: Any) -> Board:
-    """It has no means and no finding, which a reader would take for the stack's."""
-    early = analysis.but(model="gp", variant=None)
-    options.setdefault("caption", caption(early, with_means=False))
-    board = main_board(early, **options)
-    # A map that is saved as a picture keeps only its title and this line.
-    marks = {"figure": "early", "about": "early, from a Gaussian process"}
-    marked = [panel | marks for panel in board["panels"]]
-    return board | {"panels": marked, "headline": _EARLY, "early": True}
+    """It has no means and no finding, which a reader would take for the final ones."""
+    if analysis.maps.shows_rows:
+        found = row_values.so_far(analysis)
+        found = found if found.early else found._replace(early="just ahead of the final maps")
+        shown, text = row_panels(analysis, found), "Each tile is the mean of the rows in it."
+        headline = f"Early maps, {found.early}. Those of all held-out rows follow."
+    else:
+        analysis, headline = row_values.stand_in(analysis), _BEFORE_THE_STACK
+        shown = [marked_early(p, "from a Gaussian process") for p in model_panels(analysis)]
+        text = caption(analysis, with_means=False)
+    usual: Board = {"caption": text, "probe": analysis.maps.probe}
+    return board(analysis, shown, **usual | options) | {"headline": headline}

@@ -1,7 +1,7 @@
 """The panels of a board: a heatmap over two features, or curves along one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,8 @@ class Scale:
     def around(self, *maps: Array) -> "Scale":
         """A fixed scale that these maps share."""
         most = max(float(values.max()) for values in maps)
-        return Scale(self.unit, most if self.stretch and most > self.low else self.top, self.low)
+        top = most if self.stretch and most > self.low else self.top
+        return replace(self, top=top, stretch=False)
 
     @property
     def fields(self) -> Panel:

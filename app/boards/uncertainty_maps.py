@@ -10,20 +10,23 @@ from uqcore.results import KINDS
 from uqcore.scales import readable, representatives, true_aleatoric, typical
 
 from .. import captions
-from ..captions.maps import caption
+from ..captions.maps import caption, of_tiles
 from ..plot.style import PLAIN, TITLES
+from ..state import row_values
 from ..state.analysis import Analysis
 from ..state.trend import Means
 from . import panels
 from .board import (
     Board,
     board,
+    mean_figure,
     prediction_panel,
     target_scale,
     uncertainty_panel,
     uncertainty_scale,
 )
 from .panels import Panel
+from .row_maps import row_panels
 
 #: More members' lines than this merge into a smear.
 _OUTLINED_MEMBERS = 20
@@ -42,16 +45,27 @@ def main_board(
     if not len(analysis.data.X):
         headline = "An empty canvas. Choose a brush, then click or drag on a map to add points."
         return board(analysis, _empty(analysis), **options) | {"headline": headline}
-    shown = _truth(analysis) if analysis.scene.view.show == "truth" else _usual(analysis, before)
-    if analysis.scene.view.boundaries:
-        _add_members(analysis, shown)
+    if held_out := analysis.maps.shows_rows and row_values.held_out(analysis):
+        shown = row_panels(analysis, row_values.final(analysis), before)
+        text = of_tiles(analysis, held_out)
+    else:
+        analysis = row_values.as_slice(analysis)
+        shown, text = model_panels(analysis, before), caption(analysis)
     for panel in shown:
         if excess and panel["about"] == PLAIN["aleatoric"]:
             panel["about"] = "noise, and this model's own misfit"
-    headline = captions.headline(analysis, excess=excess)
-    text: Board = {"headline": headline, "caption": caption(analysis)}
-    text["probe"] = analysis.maps.probe
-    return board(analysis, shown, **text | options)
+    if "headline" not in options:
+        options["headline"] = captions.headline(analysis, excess=excess)
+    usual: Board = {"caption": text, "probe": analysis.maps.probe}
+    return board(analysis, shown, **usual | options)
+
+
+def model_panels(analysis: Analysis, before: Means | None = None) -> list[Panel]:
+    """The fitted model's values at every cell."""
+    shown = _truth(analysis) if analysis.scene.view.show == "truth" else _usual(analysis, before)
+    if analysis.scene.view.boundaries:
+        _add_members(analysis, shown)
+    return shown
 
 
 def _is_regression_curve(analysis: Analysis) -> bool:
@@ -84,7 +98,7 @@ def _truth(analysis: Analysis) -> list[Panel]:
     ]
     return [
         panels.field(cells, title, about, hue, scale)
-        | {"figure": f"mean {captions.amount(analysis, typical(rows, task))}"}
+        | {"figure": mean_figure(analysis, typical(rows, task))}
         for cells, rows, title, about, hue in shown
     ]
 

@@ -6,18 +6,22 @@ import { DOT, PLAIN_MARK, sprite } from "./marks.js";
 import { outbox } from "./outbox.js";
 import { Panel } from "./panel.js";
 import { themeOf } from "./theme.js";
+import { emptyName, hasSmallTiles, linesWithin, pixelsOf } from "./tiles.js";
 import { Toolbar } from "./toolbar.js";
 
 const UNFOLD = 900; // milliseconds for the rows to glide between a line and a plane
 // Marks shrink as rows are added beyond this many, between these radii in pixels.
 const [FEW_ROWS, SMALLEST_MARK, LARGEST_MARK] = [150, 1.1, 5.5];
+// On tiles they are smaller, and those of a scarce class are never below this radius.
+const [ON_TILES, SCARCE_MARK] = [0.62, 2.5];
+const FEW_ON_TILES = 400;
 
 /** A point that the server has not seen yet. Its row number is no whole one. @param {Edit} edit */
 const echo = (edit) =>
   edit.op === "paint" ? [{ row: edit.n + 0.5, x: edit.at[0], y: edit.at[1], mark: edit.brush }] : [];
 
 /** @param {BoardData} data */
-const shape = ({ columns, panels, compact }) => [columns, panels.length, compact].join();
+const shape = ({ columns, panels, compact, probe }) => [columns, panels.length, compact, !probe?.length].join();
 
 export class Board {
   /** @type {Panel[]} */
@@ -26,6 +30,11 @@ export class Board {
   sprites = [];
   /** The crosshair, in the data's coordinates. @type {Pair | null} */
   cursor = null;
+  /** Whether the user wants the rows drawn, once they have said so. @type {boolean | undefined} */
+  wantsDots;
+  /** The panels that draw them. @type {Panel[]} */
+  dotted = [];
+  radius = 1;
   updates = 0;
   unfolded = -UNFOLD;
   animation = 0;
@@ -40,11 +49,13 @@ export class Board {
     this.toolbar = new Toolbar(this, this.node);
     this.grid = element("div", "uq-grid", this.node);
     this.headline = element("p", "uq-headline", this.node);
-    this.caption = element("p", "uq-caption", this.node);
+    const notes = element("p", "uq-caption", this.node);
+    this.legend = element("span", "uq-symbols", notes);
+    this.caption = element("span", "", notes);
     this.headline.ariaLive = "polite";
     this.observer = new ResizeObserver(() => {
       if (!this.node.isConnected) return;
-      for (const panel of this.panels) panel.measure();
+      for (const panel of this.panels) panel.resize();
       this.layOut();
     });
     this.observer.observe(this.grid);
@@ -75,7 +86,8 @@ export class Board {
     this.grid.style.setProperty("--rows", `${Math.ceil(data.panels.length / columns)}`);
     this.grid.classList.toggle("uq-crowded", columns > 2);
     this.node.classList.toggle("uq-compact", !!data.compact);
-    this.node.classList.toggle("uq-early", !!data.early);
+    this.node.classList.toggle("uq-early", data.panels.some(({ early }) => early));
+    this.node.classList.toggle("uq-probed", !!(data.eager && data.probe?.length));
     const reshaped = !this.panels.length || shape(old) !== shape(data);
     for (const spec of data.panels.slice(this.panels.length)) {
       const panel = new Panel(this, spec);
@@ -87,13 +99,14 @@ export class Board {
     this.headline.textContent = data.headline ?? "";
     this.caption.textContent = data.caption ?? "";
     this.toolbar.update(data);
-    if (reshaped) for (const panel of this.panels) panel.measure();
+    if (reshaped) for (const panel of this.panels) panel.resize();
     if (unfolds && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.unfold();
     await this.layOut();
     Object.assign(this.node.dataset, {
       points: data.points.row.length,
       ringed: data.points.row.filter((_, i) => data.points.ringed[i]).join(),
       cells: this.panels[0].image.width,
+      tiles: this.panels[0].tiles.length,
       pending: this.pending.length,
       updates: ++this.updates,
     });
@@ -104,15 +117,51 @@ export class Board {
     for (const panel of this.panels) panel.close();
   }
 
+  /** @param {number} mark */
+  radiusOf(mark) {
+    return this.data.scarce.includes(mark) ? Math.max(SCARCE_MARK, 1.15 * this.radius) : this.radius;
+  }
+
   layOut() {
+    for (const panel of this.panels) panel.measure();
+    const [first] = this.panels;
+    const { tiles } = first.spec;
     const crowd = Math.max(FEW_ROWS, this.data.points.row.length);
-    const { width, height } = this.panels[0];
-    const roomy = Math.min(LARGEST_MARK, (width * height) ** 0.4 / 26);
-    const radius = Math.max(SMALLEST_MARK, (FEW_ROWS / crowd) ** 0.36 * roomy);
-    this.sprites = this.marks.map((mark) => sprite(mark, radius));
+    const roomy = Math.min(LARGEST_MARK, (first.width * first.height) ** 0.4 / 26);
+    this.radius = Math.max(SMALLEST_MARK, (FEW_ROWS / crowd) ** 0.36 * roomy * (tiles ? ON_TILES : 1));
+    this.sprites = this.marks.map((mark, i) => sprite(mark, this.radiusOf(i)));
     this.sprites[DOT] = sprite(PLAIN_MARK, 1.6);
+    this.dotted = this.wantsDots === undefined ? this.usuallyDotted() : this.wantsDots ? this.panels : [];
+    this.toolbar.dots.ariaPressed = `${this.dotted.length > 0}`;
+    this.explainSymbols(first.spec);
     this.draw();
     return Promise.all(this.panels.map((panel) => panel.drawAxes()));
+  }
+
+  // Dots would cover the numbers in large tiles, and many of them the colours of any.
+  usuallyDotted() {
+    const { panels, data, theme } = this;
+    const { tiles, marked } = panels[0].spec;
+    if (!tiles) return panels;
+    if (data.columns || linesWithin(pixelsOf(panels[0], tiles), theme.size)) return [];
+    return marked || data.points.row.length <= FEW_ON_TILES ? panels : panels.slice(-1);
+  }
+
+  /** @param {PanelData} spec */
+  explainSymbols({ tiles, marked, markedAs }) {
+    const symbols = Object.entries({
+      "uq-hatched": tiles?.counts.includes(0) && emptyName(tiles),
+      "uq-small": tiles && hasSmallTiles(tiles) && "one or two rows",
+      "uq-ring": this.dotted.length && marked?.length && markedAs,
+    }).filter(([, name]) => name);
+    if (!symbols.length && !this.legend.firstChild) return;
+    this.legend.replaceChildren();
+    for (const [kind, name] of symbols) element("span", kind, this.legend, `${name}`);
+  }
+
+  toggleDots() {
+    this.wantsDots = !this.dotted.length;
+    this.layOut();
   }
 
   draw() {
@@ -146,6 +195,8 @@ export class Board {
     const known = Array.from(row, (_, i) => (
       { row: row[i], x: x[i], y: y[i], mark: mark[i], ringed: ringed[i] }
     ));
+    const { scarce } = this.data; // drawn last, the rarest on top
+    if (scarce.length) known.sort((a, b) => scarce.indexOf(a.mark) - scarce.indexOf(b.mark));
     const points = [...known, ...pending.flatMap(echo)];
     return gone.size ? points.filter((point) => !gone.has(point.row)) : points;
   }

@@ -39,8 +39,11 @@ export function listenTo(board, panel) {
     const at = panel.toData(pixel);
     const opens = !stroking;
     if (tool === "inspect") {
-      if (data.inspects) board.edit({ op: "probe", at: panel.cellCentre(at) });
-      if (data.selects) board.edit({ op: "select", rows: rowsNear(pixel, CLICK).slice(0, 1) });
+      const rows = rowsNear(pixel, CLICK).slice(0, 1);
+      // A dot may reach into the next tile.
+      const dot = panel.spec.tiles && panel.drawn.find(({ row }) => row === rows[0]);
+      if (data.inspects) board.edit({ op: "probe", at: dot ? [dot.x, dot.y] : panel.cellCentre(at) });
+      if (data.selects) board.edit({ op: "select", rows });
     } else if (tool === "erase") {
       const rows = rowsNear(pixel, ERASER);
       if (rows.length) board.edit({ op: "erase", rows, opens });

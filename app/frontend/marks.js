@@ -48,12 +48,21 @@ export function sprite({ color, symbol }, radius) {
 
 /**
  * From the page's colour through the hue, then further from the page: lightness alone reads right.
- * @param {string} colour @param {Theme} theme @returns {[number, Rgb][]}
+ * Tiles start with a tint, so that one at zero is not taken for an empty place.
+ * @param {PanelData} spec @param {Theme} theme @returns {[number, Rgb][]}
  */
-export function ramp(colour, theme) {
+export function ramp({ colour, tiles }, theme) {
   const hue = rgb(colour);
+  const start = tiles ? mix(theme.paper, hue, theme.dark ? 0.2 : 0.13) : mix(theme.paper, theme.ink, 0.025);
   const end = theme.dark ? mix(hue, [255, 255, 255], 0.55) : mix(hue, [0, 0, 0], 0.38);
-  return [[0, mix(theme.paper, theme.ink, 0.025)], [0.68, hue], [1, end]];
+  return [[0, start], [0.68, hue], [1, end]];
+}
+
+/** The colour at a share of a panel's scale. @param {PanelData} spec @param {Theme} theme */
+export function shades(spec, theme) {
+  const [[, low], [knee, hue], [, high]] = ramp(spec, theme);
+  return (/** @type {number} */ at) =>
+    at < knee ? mix(low, hue, at / knee) : mix(hue, high, (at - knee) / (1 - knee));
 }
 
 /** @type {Map<string, Uint32Array>} */
@@ -76,9 +85,7 @@ export function paintImage(canvas, spec, theme) {
   /** @type {(cell: number) => number} */
   let pixelAt;
   if (levels) {
-    const [[, low], [knee, hue], [, high]] = ramp(spec.colour, theme);
-    const table = palette(`${low} ${hue}`, (at) =>
-      at < knee ? mix(low, hue, at / knee) : mix(hue, high, (at - knee) / (1 - knee)));
+    const table = palette(`${theme.paper} ${theme.ink} ${spec.colour}`, shades(spec, theme));
     const scale = 255 / (spec.top - spec.low);
     const [start, step] = [(spec.least - spec.low) * scale + 0.5, spec.step * scale];
     pixelAt = (i) => table[Math.max(0, Math.min(255, start + levels[i] * step)) | 0];
@@ -101,6 +108,14 @@ export function paintImage(canvas, spec, theme) {
 /** @param {number} value */
 export function format(value) {
   const size = Math.abs(value);
-  if (size >= 1000) return value.toLocaleString("en", { maximumFractionDigits: 0 });
-  return size >= 0.01 || size < 1e-12 ? value.toFixed(2) : value.toPrecision(1);
+  if (size >= 100) return value.toLocaleString("en", { maximumFractionDigits: 0 });
+  if (size < 1e-12) return "0";
+  return size >= 0.1 ? value.toFixed(size < 10 ? 2 : 1) : `${Number(value.toPrecision(2))}`;
+}
+
+/** "0.61 bits", "±5.20 minutes" or "37%". @param {number} value @param {string} unit */
+export function amount(value, unit, named = true) {
+  if (unit === "%") return `${value.toFixed(value > 0 && value < 1 ? 1 : 0)}%`;
+  const [sign, name] = unit.startsWith("± ") ? ["±", unit.slice(2)] : ["", unit];
+  return `${sign}${format(value)}${named ? ` ${name}` : ""}`;
 }

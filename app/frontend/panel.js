@@ -2,10 +2,11 @@
 // changes, which is several times quicker than handing Plotly a new heatmap.
 
 import { element, penOf } from "./dom.js";
-import { DOT, format, paintImage, ramp } from "./marks.js";
-import { layoutOf, slideOf, tracesOf } from "./panel_figure.js";
+import { amount, DOT, format, paintImage, ramp } from "./marks.js";
+import { axesOf, layoutOf, SLIDE, slideOf, tracesOf } from "./panel_figure.js";
 import { addExports, loadPlotly, PLOT_CONFIG, styled } from "./plotly.js";
 import { css, mix, rgb } from "./theme.js";
+import { centreOf, drawTiles, labelTiles, pixelsOf, readTile, tileAt, tilesOf } from "./tiles.js";
 
 /** @import { Board } from "./board.js" */
 
@@ -22,6 +23,8 @@ const rounded = (value, span, digits = 3) =>
 export class Panel {
   /** @type {PlacedPoint[]} */
   drawn = [];
+  /** @type {Tile[]} */
+  tiles = [];
   /** Where each row was before the board unfolded. @type {Map<number, Pair>} */
   from = new Map();
   frame = { margin: { l: 0, r: 0, t: 0, b: 0, pad: 0 }, width: 0, height: 0 };
@@ -29,6 +32,9 @@ export class Panel {
   box = "";
   shownKey = "";
   signature = "";
+  size = [1, 1];
+  /** @type {Json} */
+  layout = {};
   width = 1;
   height = 1;
 
@@ -48,9 +54,10 @@ export class Panel {
     const surface = (this.surface = element("div", "uq-surface", this.plot));
     this.hairs = ["uq-upright", "uq-level"].map((name) => element("i", name, surface));
     this.reading = element("output", "", surface);
+    this.whatIf = element("span", "uq-what-if", surface);
     const foot = element("div", "uq-foot", this.node);
     this.key = element("span", "uq-key", foot);
-    addExports(foot, () => slideOf(this), 1000);
+    addExports(foot, () => slideOf(this), SLIDE.width);
     this.image = document.createElement("canvas");
     this.plot.tabIndex = 0;
   }
@@ -58,6 +65,10 @@ export class Panel {
   // The toolbar already names the classes of a prediction.
   get legend() {
     return this.spec.chance ? [] : (this.spec.legend ?? []).filter(({ color }) => color);
+  }
+
+  get hasRamp() {
+    return !!(this.spec.levels ?? this.spec.means);
   }
 
   /** @param {PanelData} spec */
@@ -69,30 +80,52 @@ export class Panel {
     this.about.textContent = this.about.title = spec.about;
     this.figure.textContent = spec.figure ?? "";
     this.plot.ariaLabel = `${spec.title} map. Arrow keys move the crosshair, Enter uses the tool.`;
-    if (!spec.curves) paintImage(this.image, spec, theme);
-    const key = JSON.stringify([spec.low, spec.top, spec.unit, spec.colour, this.legend, theme, !spec.levels]);
+    this.node.classList.toggle("uq-stand-in", !!spec.early);
+    this.whatIf.textContent = this.board.data.whatIf;
+    this.marked = spec.marked && new Set(spec.marked);
+    this.tiles = spec.tiles ? tilesOf(spec, spec.tiles, theme) : [];
+    if (!spec.curves && !spec.tiles) paintImage(this.image, spec, theme);
+    this.showKey();
+  }
+
+  showKey() {
+    const { spec, hasRamp, board: { theme } } = this;
+    const beyond = spec.means?.some((mean) => mean > 1.005 * spec.top);
+    const colours = [spec.colour, this.legend, theme, hasRamp, !spec.tiles];
+    const key = JSON.stringify([spec.low, spec.top, spec.unit, beyond, colours]);
     if (key === this.shownKey) return;
     this.shownKey = key;
     this.key.replaceChildren();
-    this.key.classList.toggle("uq-legend", !spec.levels);
+    this.key.classList.toggle("uq-legend", !hasRamp);
     for (const { name, color } of this.legend) {
       element("i", "uq-swatch", this.key).style.background = css(mix(theme.paper, rgb(color), 0.56));
       element("span", "", this.key, name);
     }
-    if (!spec.levels) return;
-    const stops = ramp(spec.colour, theme).map(([at, colour]) => `${css(colour)} ${100 * at}%`);
-    element("span", "", this.key, spec.low ? format(spec.low) : "0");
+    if (!hasRamp) return;
+    const stops = ramp(spec, theme).map(([at, colour]) => `${css(colour)} ${100 * at}%`);
+    element("span", "", this.key, format(spec.low));
     element("i", "uq-ramp", this.key).style.background = `linear-gradient(90deg, ${stops})`;
-    element("span", "uq-unit", this.key, `${format(spec.top)} ${spec.unit}`);
+    element("span", "uq-unit", this.key, amount(spec.top, spec.unit).replace(/ |$/, beyond ? "+$&" : "$&"));
   }
 
+  // The margins depend on the labels, and those on the room that the margins leave.
   measure() {
-    const { size } = this.board.theme;
-    const margin = { l: Math.round(4.3 * size), r: 4, t: 2, b: 3 * size, pad: 2 };
-    const [width, height] = [this.plot.clientWidth, this.plot.clientHeight];
-    this.frame = { margin, width, height };
-    this.width = Math.max(1, width - margin.l - margin.r);
-    this.height = Math.max(1, height - margin.t - margin.b);
+    const { theme } = this.board;
+    const [width, height] = this.size;
+    const within = (/** @type {number} */ l, /** @type {number} */ b) =>
+      [width - l - 4, height - b - 2].map((length) => Math.max(1, length));
+    const [, up] = axesOf(this, within(0, 3.7 * theme.size), theme);
+    const [across] = axesOf(this, within(up.margin, 0), theme);
+    const [l, b] = [up.margin, across.margin];
+    this.layout = layoutOf(this, [across, up]);
+    this.frame = { margin: { l, r: 4, t: 2, b, pad: 2 }, width, height };
+    [this.width, this.height] = within(l, b);
+    this.node.style.setProperty("--margin", `${l}px`);
+  }
+
+  // Reading the size makes the browser lay out the page, so a stroke's frames do without.
+  resize() {
+    this.size = [this.plot.clientWidth, this.plot.clientHeight];
   }
 
   get ranges() {
@@ -133,6 +166,7 @@ export class Panel {
 
   /** Where the value that the crosshair reads was computed. @param {Pair} at */
   cellCentre(at) {
+    if (this.spec.tiles) return at;
     return this.cellOf(at).map((cell, axis) => {
       const [low, high] = this.board.data.window.slice(2 * axis);
       return rounded(low + ((cell + 0.5) / this.cells) * (high - low), high - low, 6);
@@ -169,7 +203,8 @@ export class Panel {
     }
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, width, height);
-    if (!spec.curves) {
+    if (spec.tiles) drawTiles(this, spec.tiles);
+    else if (!spec.curves) {
       const [x0, x1, y0, y1] = data.window;
       const [[left, top], [right, bottom]] = [this.toPixels([x0, y1]), this.toPixels([x1, y0])];
       pen.globalAlpha = 0.25 + 0.75 * progress;
@@ -186,33 +221,62 @@ export class Panel {
     Object.assign(pen, { strokeStyle: css(theme.ink, 0.45), lineWidth: 0.8 });
     pen.stroke();
 
-    const places = points.map((point) => ({ ...point, at: this.place(point, ranges) }));
-    Object.assign(pen, { strokeStyle: css(theme.ink), lineWidth: 1.6 });
-    pen.globalAlpha = places.length > CROWD ? 0.6 : 1;
-    for (const place of places) {
+    const shown = this.board.dotted.includes(this) ? points : points.filter(({ ringed }) => ringed);
+    this.drawn = shown.map((point) => ({ ...point, at: this.place(point, ranges) }));
+    for (const place of this.drawn) {
       const from = progress < 1 && this.from.get(place.row);
+      pen.globalAlpha = this.opacityOf(place);
       this.stamp(place, from ? place.at.map((to, i) => from[i] + (to - from[i]) * progress) : place.at);
     }
     pen.globalAlpha = 1;
+    if (spec.tiles) labelTiles(this, spec.tiles);
+    this.ring(({ row }) => !!this.marked?.has(row), ({ mark }) => this.ringOf(mark), 0.9);
+    this.ring(({ ringed }) => !!ringed, () => 7, 1.6);
+    if (data.probe?.length) this.frameProbe(data.probe);
+  }
+
+  /** @param {Point} point */
+  opacityOf({ row, mark, ringed }) {
+    if (ringed || this.marked?.has(row)) return 1;
+    if (this.marked) return 0.4;
+    if (this.board.data.scarce.includes(mark)) return 1;
+    return this.drawn.length > CROWD ? 0.6 : 1;
+  }
+
+  /** The radius of the ring around a marked row. @param {number} mark */
+  ringOf(mark) {
+    return 1.3 * this.board.radiusOf(mark) + 0.8;
+  }
+
+  /** @param {(point: Point) => boolean} wanted @param {(point: Point) => number} radius @param {number} lineWidth */
+  ring(wanted, radius, lineWidth) {
+    const { pen } = this;
+    Object.assign(pen, { strokeStyle: css(this.board.theme.ink), lineWidth });
     pen.beginPath();
-    for (const { at: [x, y] } of places.filter((place) => place.ringed)) {
-      pen.moveTo(x + 7, y);
-      pen.arc(x, y, 7, 0, 2 * Math.PI);
-    }
-    if (data.probe?.length) {
-      const [x, y] = this.toPixels(data.probe);
-      if (spec.curves) pen.rect(x, -2, 0, height + 4);
-      else pen.rect(x - 8, y - 8, 16, 16);
+    for (const place of this.drawn.filter(wanted)) {
+      const [x, y] = place.at;
+      pen.moveTo(x + radius(place), y);
+      pen.arc(x, y, radius(place), 0, 2 * Math.PI);
     }
     pen.stroke();
-    this.drawn = places;
+  }
+
+  /** @param {Pair} probe */
+  frameProbe(probe) {
+    const { curves, tiles } = this.spec;
+    const tile = tiles ? tileAt(tiles, probe) : -1;
+    const onTile = tiles && tile >= 0;
+    const [x, y] = this.toPixels(onTile ? centreOf(tiles, tile) : probe);
+    const [width, height] = onTile ? pixelsOf(this, tiles) : [16, 16];
+    if (curves) this.pen.strokeRect(x, -2, 0, this.height + 4);
+    else this.pen.strokeRect(x - width / 2, y - height / 2, width, height);
   }
 
   // Plotly is called only if something of its own has changed.
   async drawAxes() {
     const Plotly = await loadPlotly();
     if (this.closed) return;
-    const layout = styled({ ...layoutOf(this), ...this.frame, dragmode: "pan" }, this.board.theme);
+    const layout = styled({ ...this.layout, ...this.frame, dragmode: "pan" }, this.board.theme);
     const signature = JSON.stringify(layout);
     if (signature === this.signature && this.plotted === this.spec.curves) return this.drawing;
     const first = !this.signature;
@@ -246,14 +310,15 @@ export class Panel {
   /** @param {Pair} at */
   valueAt(at) {
     const { spec } = this;
+    if (spec.tiles) return readTile(spec, spec.tiles, at);
     const [column, row] = this.cellOf(at);
     if (spec.curves) {
       const [highest] = [...spec.curves].sort((a, b) => b.y[column] - a.y[column]);
-      const value = format(highest?.y[column] ?? 0);
-      return spec.curves.length > 1 ? `${highest.name} ${spec.unit && value}` : `${value} ${spec.unit}`;
+      const value = highest?.y[column] ?? 0;
+      return spec.curves.length > 1 ? `${highest.name} ${spec.unit && format(value)}` : amount(value, spec.unit);
     }
     const i = row * this.cells + column;
-    if (spec.levels) return `${format(spec.least + spec.levels[i] * spec.step)} ${spec.unit}`;
+    if (spec.levels) return amount(spec.least + spec.levels[i] * spec.step, spec.unit);
     const percent = spec.chance ? ` ${Math.round(spec.strength[i] / 2.55)}%` : "";
     return spec.legend?.[spec.choice[i]].name + percent;
   }

@@ -54,11 +54,11 @@ export function addExports(parent, figure, width) {
     const name = format.toUpperCase();
     button(name, `Save this figure as ${name}`, holder, async () => {
       const theme = { ...themeOf(parent), size: 20 };
-      const { data, layout, title } = figure();
+      const { data, layout, title, subtitle = "", margin = { l: 100, r: 40, t: 100, b: 90 } } = figure();
       const slide = {
         ...layout,
-        title: { text: literal(title) },
-        margin: { l: 100, r: 40, t: 100, b: 90 },
+        title: { text: literal(title), subtitle: { text: literal(subtitle) }, y: 0.95 },
+        margin,
         paper_bgcolor: css(theme.paper),
       };
       const filename = title.toLowerCase().replace(/\W+/g, "-").slice(0, 60);

@@ -17,15 +17,24 @@ export class Toolbar {
     this.board = board;
     this.node = element("div", "uq-toolbar", parent);
     this.node.role = "toolbar";
+    this.dots = button("Dots", "Show or hide the rows", this.node, () => board.toggleDots());
+    this.dots.className = "uq-switch";
+  }
+
+  get edits() {
+    return this.tool !== "inspect" && this.tool !== "move";
   }
 
   /** @param {BoardData} data */
-  update({ tools = [], classes, canUndo, blank, home }) {
+  update({ tools = [], classes, canUndo, blank, home, panels, points }) {
     const signature = JSON.stringify([tools, classes]);
     if (signature !== this.signature) this.build(tools, classes);
     this.signature = signature;
     if (blank && !this.wasBlank && this.choices.has(0)) this.choose(0);
     this.wasBlank = blank;
+    if (panels[0].tiles && !this.wasTiled && this.edits) this.choose("inspect");
+    this.wasTiled = !!panels[0].tiles;
+    this.dots.hidden = !points.row.length;
     if (this.undo) this.undo.disabled = !canUndo;
     if (this.unzoom) this.unzoom.hidden = String(home) === String(this.board.view);
   }
@@ -38,7 +47,14 @@ export class Toolbar {
     let group = element("span", "uq-group", this.node);
     /** @param {Tool} tool @param {string} label @param {string} title */
     const choice = (tool, label, title) => {
-      const chip = button(label, title, group, () => this.choose(tool));
+      const chip = button(label, title, group, () => {
+        this.choose(tool);
+        if (!this.edits) return;
+        // A brush works on the model's own map, and on rows that can be seen.
+        if (board.wantsDots === false) board.wantsDots = undefined;
+        if (board.data.panels[0].tiles) board.edit({ op: "slice" });
+        board.layOut();
+      });
       this.choices.set(tool, chip);
       return chip;
     };
@@ -65,6 +81,7 @@ export class Toolbar {
       if (paints) action("empty", "Empty canvas", "Remove all rows and paint your own");
     }
     group = element("span", "uq-group uq-actions", this.node);
+    group.append(this.dots);
     this.unzoom = button("Whole view", "Zoom back out", group, () => board.zoom(null));
     this.choose(this.choices.has(this.tool) ? this.tool : "inspect");
   }

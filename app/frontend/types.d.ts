@@ -6,11 +6,20 @@ type Json = Record<string, any>;
 
 interface Theme { paper: Rgb; ink: Rgb; size: number; dark: boolean; font: string }
 interface Mark { name: string; color: string; symbol: string }
-interface Axis { title: string; ticks: string[] }
+/** The `unit` of dates is "days since" a date, and that of anything else is empty. */
+interface Axis { title: string; ticks: string[]; unit: string }
 interface Point { row: number; x: number; y: number; mark: number; ringed?: number }
 interface PlacedPoint extends Point { at: Pair }
 
-/** From `boards/panels.py`. It has `levels`, or `choice` with `strength`, or `curves`. */
+/** Counts run across, then up. A tile with fewer rows than `least` has a count of 0. */
+interface TileGrid { window: number[]; across: number; counts: Int32Array; least: number }
+/** Its `side` is a share of its `size`. Its `lines` are its value and its count. */
+interface Tile { centre: Pair; size: Pair; side: number; colour: string; ink: string; lines: string[] }
+
+/**
+ * From `boards/panels.py`. It has `levels`, or `choice` with `strength`, or `curves`.
+ * One from `boards/tile_panels.py` has `tiles`, and `means` in place of `levels`.
+ */
 interface PanelData {
   title: string;
   about: string;
@@ -31,6 +40,13 @@ interface PanelData {
   bands?: { from: Float64Array; to: Float64Array; colour: string }[];
   threads?: Float64Array[];
   segments?: Float64Array;
+  tiles?: TileGrid;
+  means?: Float64Array;
+  /** The rows to which a decision applies, and what the legend calls one. */
+  marked?: Int32Array;
+  markedAs?: string;
+  /** Whether it stands in for a map that is still being computed. */
+  early?: boolean;
 }
 
 /** For each client, the number of its last edit that the server has applied. */
@@ -44,6 +60,10 @@ interface BoardData extends ReturnAddress {
   window: number[];
   home: number[];
   classes: Mark[];
+  /** The marks of classes with few rows, the rarest last. */
+  scarce: number[];
+  /** The label of a slice through invented rows, or empty. */
+  whatIf: string;
   points: { row: Int32Array; x: Float64Array; y: Float64Array; mark: Uint8Array; ringed: Uint8Array };
   panels: PanelData[];
   headline?: string;
@@ -51,8 +71,6 @@ interface BoardData extends ReturnAddress {
   probe?: number[];
   columns?: number;
   compact?: boolean;
-  /** Whether these maps stand in for those of a model that is still being fitted. */
-  early?: boolean;
   /** Whether a stroke reruns this board alone. */
   eager?: boolean;
   inspects?: boolean;
@@ -62,7 +80,7 @@ interface BoardData extends ReturnAddress {
   blank?: boolean;
 }
 
-interface Figure { data: Json[]; layout: Json; title: string }
+interface Figure { data: Json[]; layout: Json; title: string; subtitle?: string; margin?: Json }
 interface ChartData extends Figure, ReturnAddress { height: number }
 
 interface PageData {
@@ -85,7 +103,7 @@ type Gesture =
   | { op: "select"; rows: number[] }
   | { op: "probe"; at: Pair }
   | { op: "zoom"; window: number[] }
-  | { op: "lift" | "undo" | "reset" | "empty" };
+  | { op: "lift" | "slice" | "undo" | "reset" | "empty" };
 type Edit = Gesture & { n: number; workspace?: string; frame?: string };
 type Send = (message: { client: string; edits: Edit[]; request: number }) => void;
 /** A number is the brush of that class. */

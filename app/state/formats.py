@@ -14,7 +14,7 @@ from uqcore import WORLDS, InputError
 from .scene import PLACES, TABLE_KEYS, Scene, by_group, key_of
 from .sources import UPLOAD, Fingerprint, Upload
 
-VERSION = 2
+VERSION = 3
 #: Characters of a link's query. Common proxies refuse a request line of more than 8 KB.
 MAX_QUERY = 7_500
 #: The parameter by which a link says what it had no room for.
@@ -27,8 +27,11 @@ _LONG = {"points": "painted points", "features": "choice of features"}
 _PACKED = ("painted", "erased")
 #: Bytes that the points of a link may unpack to, so that a short link cannot cost much memory.
 _MAX_UNPACKED = 5_000_000
-#: Version 1 had these defaults on all data. They are still those of toy worlds.
-_DEFAULTS_1 = {"model": "gp", "rival_models": ["gp", "forest", "deep-ensemble"]}
+#: Defaults that earlier versions had on all data. They are still those of toy worlds.
+_FORMER_DEFAULTS: dict[int, dict[str, Any]] = {
+    1: {"hold": "typical", "model": "gp", "rival_models": ["gp", "forest", "deep-ensemble"]},
+    2: {"hold": "typical"},
+}
 
 
 def _as_json(scene: Scene) -> dict[str, Any]:
@@ -76,7 +79,7 @@ def from_link(parameters: Mapping[str, str], max_unpacked: int = _MAX_UNPACKED) 
     """A link that names no version is of version 1."""
     values: dict[str, Any] = {key: parameters[key] for key in PARAMETERS if key in parameters}
     named = values.pop("v", "1")
-    version = int(named) if named.isdecimal() and len(named) < 9 else None
+    version = int(named) if named.isdecimal() and len(named) < 9 else 0
     _check_version(version, "link")
     try:
         values |= {key: json.loads(values[key]) for key in _JSON_KEYS & values.keys()}
@@ -85,7 +88,7 @@ def from_link(parameters: Mapping[str, str], max_unpacked: int = _MAX_UNPACKED) 
             values |= json.loads(text)
     except (ValueError, TypeError, RecursionError, zlib.error) as error:
         raise InputError("This link is damaged or cut short. Ask for it again.") from error
-    return _validated(_from_version_1(values) if version == 1 else values, "link")
+    return _validated(_migrated(values, version), "link")
 
 
 def to_file(scene: Scene, upload: Upload | None, embed: bool) -> bytes:
@@ -107,10 +110,10 @@ def from_file(content: bytes) -> tuple[Scene, Upload | Fingerprint | None]:
             raise damaged
         _check_version(saved["version"], "scene")
         values = {**saved["scene"]}
-        if saved["version"] == 1:  # it wrote its defaults down as if they had been chosen
-            unchosen = [key for key, value in _DEFAULTS_1.items() if values.get(key) == value]
-            values = _from_version_1({k: v for k, v in values.items() if k not in unchosen})
-        scene = _validated(values, "scene")
+        for key, default in _FORMER_DEFAULTS.get(saved["version"], {}).items():
+            if values.get(key) == default:  # it was written down as if it had been chosen
+                del values[key]
+        scene = _validated(_migrated(values, saved["version"]), "scene")
         if scene.data.source != UPLOAD:
             return scene, None
         table = saved["table"]
@@ -131,11 +134,11 @@ def _compact(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
-def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
-    """On a table, what version 1 left to its defaults becomes a choice."""
-    return (
-        values if str(values.get("source", _DEFAULTS["source"])) in WORLDS else _DEFAULTS_1 | values
-    )
+def _migrated(values: dict[str, Any], version: int) -> dict[str, Any]:
+    """On a table, what an earlier version left to its defaults becomes a choice."""
+    if str(values.get("source", _DEFAULTS["source"])) in WORLDS:
+        return values
+    return _FORMER_DEFAULTS.get(version, {}) | values
 
 
 def _check_version(version: Any, what: str) -> None:

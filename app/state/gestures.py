@@ -90,6 +90,11 @@ def _after_edit(work: Work, edit: Edit, seen: Analysis) -> Work:
     return replace(work, scene=scene.but(**_changes(scene, edit, seen)), undo=undo)
 
 
+def _what_if(scene: Scene, seen: Analysis) -> dict[str, Any]:
+    """A painted point is an invented row, and takes its other features from a slice."""
+    return seen.maps.slice_settings if scene.view.hold is None and seen.maps.shows_rows else {}
+
+
 def _changes(scene: Scene, edit: Edit, seen: Analysis) -> dict[str, Any]:
     painted, erased, axes = scene.data.painted, scene.data.erased, len(seen.maps.plane.axes)
     match edit:
@@ -98,11 +103,14 @@ def _changes(scene: Scene, edit: Edit, seen: Analysis) -> dict[str, Any]:
                 raise InputError(f"A scene holds {MAX_PAINTED:,} painted points. Reset it first.")
             row = seen.maps.plane.rows(*np.reshape(at[:axes], (axes, 1)))
             target = str(seen.data.classes[brush]) if seen.data.classes else float(at[1])
-            return {"painted": (*painted, point(row, target))}
+            return {"painted": (*painted, point(row, target))} | _what_if(scene, seen)
         case {"op": "erase", "rows": rows}:
             return {"erased": tuple(dict.fromkeys([*erased, *map(int, rows)]))}
+        case {"op": "slice"}:
+            return _what_if(scene, seen)
         case {"op": "reset" | "empty" as op}:
-            return {"painted": (), "erased": (), "blank": op == "empty"}
+            canvas = {"painted": (), "erased": (), "blank": op == "empty"}
+            return canvas | (_what_if(scene, seen) if op == "empty" else {})
         case {"op": "zoom", "window": window}:
             return {"window": tuple(map(float, window[: 2 * axes]))}
         case {"op": "probe", "at": at}:

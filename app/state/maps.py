@@ -1,4 +1,4 @@
-"""The plane through a scene's features, and the model's values on it."""
+"""The plane through a scene's features: its tiles of rows, or the model's values on it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from uqcore import Assessment
-from uqcore.data.encoding import is_category
-from uqcore.maps import Plane, cell_centres, middle, on_plane, plane_map, round_outward
+from uqcore.data.encoding import column_kind, is_category
+from uqcore.evaluation.metrics import rare_classes
+from uqcore.maps import Plane, Tiles, cell_centres, middle, on_plane, plane_map, round_outward
+from uqcore.maps.tiles import telling_pair
 from uqcore.results import Array
 
 from .cache import cached
@@ -19,11 +21,22 @@ from .spot import Spot
 
 #: More points than this hide the map, and slow the browser down.
 MAX_DRAWN = 5_000
+#: Fewer on a table's maps, where they only show where rows lie; fewer still on tiles, which do too.
+_DOTS_ON_A_TABLE, _DOTS_ON_TILES = 1_500, 500
+#: A class with less than this share of the rows is never thinned out, up to ``MAX_DRAWN`` rows.
+_SCARCE = 0.1
+#: Fewer rows make no map of their own, and leave too few to fit on once some are held out.
+_MIN_ROWS_FOR_TILES = 20
+#: The usual least cell size of published tables. An anonymous map shows no smaller group of rows.
+MIN_GROUP = 5
+#: The default axes of tiles are two of this many most informative columns.
+_AXIS_CANDIDATES = 6
 #: Cells along each axis, by the most effort for one cell that still redraws at once. Effort is
 #: counted in features.
 _CELLS = {16: 200, 150: 100, float("inf"): 50}
 _EFFORT_OF_A_CLASS = 4
 _CELLS_OF_A_CURVE = 400
+_ACROSS = ("date", "number", "category")
 
 
 class Maps(Part):
@@ -46,20 +59,55 @@ class Maps(Part):
         return sum(not is_category(rows[name]) for name in self._data.design.inputs) > 2
 
     @property
+    def can_show_rows(self) -> bool:
+        """With one or two features, or in a toy world, the model's own map leaves nothing out."""
+        data = self._data
+        if data.world or len(data.design.inputs) <= 2:
+            return False
+        return len(data.unedited.X) >= _MIN_ROWS_FOR_TILES and not self.scene.data.blank
+
+    @property
+    def shows_rows(self) -> bool:
+        """Whether the maps average the real rows, and are no slice through a model."""
+        return self.scene.view.hold is None and self.can_show_rows
+
+    @property
+    def slice_settings(self) -> dict[str, Any]:
+        """Those that show a what-if slice on the same axes."""
+        return {"hold": "typical", "axes": self.columns}
+
+    @property
     def axes(self) -> tuple[str, ...]:
         """The columns on the axes; none for the principal components."""
-        if self.scene.view.components and self.can_use_components:
-            return ()
+        return () if self.scene.view.components and self.can_use_components else self.columns
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those for the axes, whether or not the principal components take their place."""
         inputs = self._data.design.inputs
         chosen = self.scene.view.axes if len(inputs) > 2 else ()
-        preferred = dict.fromkeys([*chosen, *self._data.ranking, *inputs])
-        return tuple(filter(set(inputs).__contains__, preferred))[:2]
+        if not set(chosen) & set(inputs) and self.shows_rows:
+            return self._telling_pair()
+        return self._ranked(chosen)[:2]
+
+    def _ranked(self, first: Sequence[str] = ()) -> tuple[str, ...]:
+        inputs = self._data.design.inputs
+        preferred = dict.fromkeys([*first, *self._data.ranking, *inputs])
+        return tuple(filter(set(inputs).__contains__, preferred))
+
+    @cached()
+    def _telling_pair(self) -> tuple[str, ...]:
+        table, candidates = self._data.unedited, list(self._ranked()[:_AXIS_CANDIDATES])
+        pair = telling_pair(table.X[candidates], table.y, bool(table.classes))
+        # Names read best beside a map, and time runs across it.
+        return tuple(sorted(pair, key=lambda name: _ACROSS.index(column_kind(table.X[name]))))
 
     @property
     def held_row(self) -> int | None:
         hold = self.scene.view.hold
-        usable = isinstance(hold, int) and hold in self._data.unedited.X.index
-        return int(hold) if usable and not self.is_anonymous else None
+        if isinstance(hold, int) and hold in self._data.unedited.X.index and not self.is_anonymous:
+            return hold
+        return None
 
     @property
     @cached()
@@ -77,7 +125,29 @@ class Maps(Part):
     @cached()
     def home(self) -> tuple[float, ...]:
         """The window that shows all rows."""
+        if self.shows_rows:
+            return self._all_tiles.window
         return self._coarse(self.plane.extent(self._data.reference.X))
+
+    @property
+    @cached()
+    def places(self) -> Array:
+        """The training rows' coordinates."""
+        return self.plane.place(self._data.rows.X)
+
+    @property
+    @cached()
+    def _all_tiles(self) -> Tiles:
+        return self._tiles_over(self._coarse(self.plane.extent(self._data.rows.X, margin=0)))
+
+    @property
+    def tiles(self) -> Tiles:
+        """Those in view, with the training rows."""
+        return self._all_tiles if self.window == self.home else self._tiles_over(self.window)
+
+    def _tiles_over(self, window: Sequence[float]) -> Tiles:
+        least = MIN_GROUP if self.is_anonymous else 1
+        return Tiles.over(self.plane.axes, self.places, window, min_rows=least)
 
     @property
     def window(self) -> tuple[float, ...]:
@@ -134,14 +204,38 @@ class Maps(Part):
         return self._data.truth(self.cells)
 
     @property
-    @cached()
     def drawn(self) -> pd.Index:
-        """The rows that a map shows: all painted ones, and a sample of the rest."""
-        index, given = self._data.rows.X.index, self._data.unedited.X.index
-        if len(given) <= MAX_DRAWN:
+        """The rows that a chart shows."""
+        return self._sample(MAX_DRAWN)
+
+    @property
+    def dots(self) -> pd.Index:
+        """The rows that a map shows."""
+        if self._data.world:
+            return self.drawn
+        return self._sample(_DOTS_ON_TILES if self.shows_rows else _DOTS_ON_A_TABLE)
+
+    @property
+    def scarce(self) -> list[Any]:
+        """The classes whose marks would be lost among the others', the rarest last."""
+        data = self._data
+        if not data.classes:
+            return []
+        counts = data.unedited.y.value_counts()
+        rare = counts.iloc[rare_classes(counts.to_numpy())[::-1]]
+        return list(rare.index[rare < _SCARCE * counts.sum()])
+
+    @cached(keep=3)
+    def _sample(self, most: int) -> pd.Index:
+        """All painted rows, those of scarce classes, and about so many of the rest."""
+        index, y = self._data.rows.X.index, self._data.unedited.y
+        if len(y) <= most:
             return index
-        sample = np.random.default_rng(0).choice(given, MAX_DRAWN, replace=False)
-        return index[index.isin(sample) | (index < 0)]
+        shuffled = y.sample(frac=1, random_state=0)
+        scarce = shuffled.isin(self.scarce)
+        in_turns = shuffled[scarce].groupby(shuffled[scarce], observed=True).cumcount()
+        kept = in_turns.nsmallest(MAX_DRAWN).index.append(shuffled.index[~scarce][:most])
+        return index[index.isin(kept) | (index < 0)]
 
     @property
     def probe(self) -> tuple[float, ...]:

@@ -147,8 +147,9 @@ class ViewSettings(_Settings):
 
     axes: Annotated[tuple[str, ...], Field(max_length=2)] = _of_table(())
     components: bool = _of_table(False)
-    #: What the features off the axes do; a number holds them at that row.
-    hold: Literal["typical", "middle"] | RowNumber = _of_table("typical")
+    #: What the features off the axes do in a what-if slice; a number holds them at that row. None
+    #: stands for the default on this data: on a table, no slice but the real rows.
+    hold: Literal["typical", "middle"] | RowNumber | None = _of_table(None)
     window: Annotated[tuple[Coordinate, ...], AfterValidator(_window)] = _of_table(())
     probe: Annotated[tuple[Coordinate, ...], Field(max_length=2)] = _of_table(())
     show: Literal["uncertainty", "prediction", "truth"] = "uncertainty"

@@ -15,6 +15,7 @@ from ..frontend import assets, transport
 from ..state.gestures import can_paint
 from ..state.workspace import Workspace
 from ..visits import Visit
+from .progress import ASSESSING, keep_going, meanwhile
 from .session import visit
 
 _LOADER = """
@@ -52,7 +53,10 @@ def _return_address(ws: Workspace) -> dict[str, Any]:
 
 
 def show_board(ws: Workspace, board: Board, key: str, editable: bool = False) -> None:
-    state = _return_address(ws)
+    """A board that is early names the job that it ``awaits``, and is drawn again after it."""
+    board, state = dict(board), _return_address(ws)
+    if (job := board.pop("awaits", None)) and meanwhile(ws, job, ASSESSING) is not None:
+        keep_going()  # it ended while the board was made
     if editable:
         state |= {
             "tools": ["paint", "erase"] if can_paint(ws.analysis) else ["erase"],
@@ -65,10 +69,6 @@ def show_board(ws: Workspace, board: Board, key: str, editable: bool = False) ->
 def show_chart(figure: Figure, key: str, selects: Workspace | None = None) -> None:
     """With ``selects``, picking points selects the rows that their ``customdata`` numbers."""
     _draw("chart", key, transport.chart(figure) | (_return_address(selects) if selects else {}))
-
-
-def is_fragment_run() -> bool:
-    return not st.session_state["in_full_run"]
 
 
 def begin() -> None:

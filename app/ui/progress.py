@@ -14,13 +14,13 @@ import streamlit as st
 
 from ..state.jobs import Job
 from ..state.workspace import Workspace
-from .drawings import is_fragment_run
 
 T = TypeVar("T")
 #: Seconds of work between two redraws: long enough that drawing takes little of the time.
 _TURN = 0.6
 #: Seconds between two looks at the background. The first comes once the page has been sent.
 _LOOK = 0.2
+ASSESSING = "Assessing held-out rows"
 
 
 def begin() -> None:
@@ -52,6 +52,10 @@ def meanwhile(ws: Workspace, job: Job[T], doing: str) -> T | None:
     # Weakly, since Streamlit holds on to its last session, and a job holds a visitor's rows.
     st.session_state["awaited"] = st.session_state["awaited"] or (ws, ref(job), doing)
     return None
+
+
+def is_fragment_run() -> bool:
+    return not st.session_state["in_full_run"]
 
 
 def is_awaiting() -> bool:

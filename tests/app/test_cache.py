@@ -11,8 +11,8 @@ import pytest
 from app.boards import comparison_maps, decision_maps
 from app.lessons.bookmark import finding
 from app.lessons.step import Finding, Step
-from app.sharing import report, scored_rows
-from app.state import evaluations
+from app.sharing import listed_rows, report, scored_rows
+from app.state import decisions, evaluations, row_values
 from app.state.analysis import Analysis
 from app.state.cache import CACHED, Cache, Inputs, cached
 from app.state.data import column_features
@@ -107,6 +107,7 @@ class Echo:
         return isinstance(other, Echo)
 
 
+HELD_OUT = evaluations.held_out(Analysis.of(Scene.of("moons", rows=30, model="linear"))).advance()
 RUN = SimpleNamespace(order={"total": np.arange(1)}, pool=np.arange(1))
 #: For every cached function, a call of it.
 CALLS = {
@@ -117,13 +118,20 @@ CALLS = {
     "_leaks": lambda a: a.data._leaks(),
     **{name: lambda a, name=name: getattr(a.model, name) for name in ("fitting", "at_rows")},
     "excess_noise": lambda a: evaluations.excess_noise(a, ("linear", "gp")),
-    **{name: lambda a, n=name: getattr(a.maps, n) for name in ("plane", "home", "truth", "drawn")},
+    **{name: lambda a, n=name: getattr(a.maps, n) for name in ("plane", "home", "truth", "places")},
+    "_all_tiles": lambda a: len(a.maps.plane.axes) == 2 and a.maps._all_tiles,
+    "_telling_pair": lambda a: len(a.data.design.inputs) > 2 and a.maps._telling_pair(),
+    "_sample": lambda a: a.maps._sample(10),
+    "_as_fitted": lambda a: row_values._as_fitted(a),
+    "abstention": lambda a: decisions.abstention(a, HELD_OUT),
+    "conformal": lambda a: decisions.conformal(a, HELD_OUT),
+    "all_scores": lambda a: listed_rows.all_scores(a),
     "values_of": lambda a: a.maps.values,
     **{
         name: getattr(evaluations, name)
         for name in (
             *("held_out", "splits", "simulation", "diagnosis", "effects"),
-            *("scorecard", "best_in_family"),
+            *("scorecard", "best_in_family", "new_points"),
         )
     },
     "_truth_and_best": lambda a: comparison_maps._truth_and_best(a, Echo()),
@@ -135,7 +143,10 @@ CALLS = {
     "report": lambda a: report.report(a, True),
     "finding": lambda a: finding(a, STEP),
 }
-ONLY = {"moons": ("truth", "scorecard", "best_in_family"), "upload": ("reading", "to_label")}
+ONLY = {
+    "moons": ("truth", "scorecard", "best_in_family", "new_points"),
+    "upload": ("reading", "to_label"),
+}
 
 
 def content(value):

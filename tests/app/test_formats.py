@@ -96,13 +96,38 @@ def test_what_version_2_links_leave_out_keeps_its_meaning():
     assert from_file((FIXTURES / "defaults-v2.json").read_bytes())[0] == from_link({"v": "2"})
 
 
-def test_version_2_is_still_read_and_written():
-    saved = (FIXTURES / "scene-v2.json").read_bytes()
-    assert json.loads(to_file(*from_file(saved), embed=True)) == json.loads(saved)
-    assert models(from_file(saved)[0]) == NEW
+def test_version_2_is_still_read():
+    assert models(from_file((FIXTURES / "scene-v2.json").read_bytes())[0]) == NEW
     link = dict(parse_qsl((FIXTURES / "link-v2.txt").read_text().strip()))
-    assert to_link(to_parameters(from_link(link))) == link
+    assert to_link(to_parameters(from_link(link))) == link | {"v": "3", "hold": "typical"}
     assert models(from_link(link)) == ("stack", ("linear", "stack"))
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_earlier_versions_open_a_table_on_the_slice_that_they_showed(version):
+    saved = json.loads((FIXTURES / f"defaults-v{version}.json").read_bytes())
+    saved["scene"]["source"] = "penguins"
+    link = {"v": str(version), "source": "penguins"}
+    for scene in (from_file(json.dumps(saved).encode())[0], from_link(link)):
+        maps = Analysis.of(from_link(to_parameters(scene))).maps
+        assert maps.shows_rows == (version == 3)
+        assert version == 3 or maps.axes == ("bill_length_mm", "island")
+    assert from_link(link | {"hold": "middle"}).view.hold == "middle"
+    assert Analysis.of(from_link(link | {"source": "moons"}).on("iris")).maps.shows_rows
+
+
+def test_what_version_3_links_leave_out_keeps_its_meaning():
+    assert from_file((FIXTURES / "defaults-v3.json").read_bytes())[0] == from_link({"v": "3"})
+
+
+def test_version_3_is_still_read_and_written():
+    saved = (FIXTURES / "scene-v3.json").read_bytes()
+    assert json.loads(to_file(*from_file(saved), embed=True)) == json.loads(saved)
+    link = dict(parse_qsl((FIXTURES / "link-v3.txt").read_text().strip(), keep_blank_values=True))
+    scene = from_link(link)
+    assert to_link(to_parameters(scene)) == link
+    assert (scene.data.group, scene.data.time, scene.view.hold) == ("island", "", None)
+    assert scene.decision.error_costs == (("female", "male", 50),)
 
 
 def test_a_version_1_file_opens_whole():
@@ -133,7 +158,7 @@ def test_nothing_of_an_upload_goes_into_a_link():
     scene = from_file(SAVED)[0].but(axes=("Maß",), probe=(3.5,), window=(1, 2), hold=4)
     scene = scene.but(rival_models=None)
     link = to_link(to_parameters(scene))
-    assert link == {"v": "2", "seed": "3", "source": "upload", "model": "parzen"}
+    assert link == {"v": "3", "seed": "3", "source": "upload", "model": "parzen"}
 
 
 def painting(count):
@@ -162,7 +187,7 @@ def test_a_long_link_from_before_that_limit_opens_whole():
 @pytest.mark.parametrize(
     ("link", "words"),
     [
-        ({"v": "3"}, "newer"),
+        ({"v": "4"}, "newer"),
         ({"v": "0"}, "damaged"),
         ({"rows": "99999999"}, "“rows”"),
         ({"noise": "nan"}, "“noise”"),

@@ -18,6 +18,7 @@ from ..data.encoding import (
 from ..data.missing_values import missing_codes, without
 from ..data.robust import usual_values
 from ..results import Array
+from ..wording import number
 
 # A numeric column is drawn like categories if it has few values and they recur. Otherwise its
 # rows would hide each other on a few lines.
@@ -28,7 +29,10 @@ _JITTER_STEPS = 1000  # the resolution at which a row's hash becomes its jitter
 # One outlier must not set the view. It ends at fences like Tukey's, but around the inner 96%.
 _INNER_QUANTILES = (0.02, 0.98)
 _FENCE = 1.5
-_MARGIN = 0.15  # of the range, on each side: empty space is where epistemic uncertainty shows
+MARGIN = 0.15  # of the range, on each side: empty space is where epistemic uncertainty shows
+_ROOM_BELOW_ZERO = 0.15  # of that margin: enough for the marks of rows at zero
+_MAX_DAYS = 1e6  # beyond them a coordinate is no date that can be written
+_DAYS_WITH_TIMES = 3  # a shorter range is written with the time of day
 _MAX_COORDINATE = 1e300  # a window ends here, so that its width and margins stay finite
 # Above this rank correlation, on this many rows, a column only restates another.
 _COPY_CORRELATION, _COPY_ROWS = 0.9999, 1_000
@@ -73,6 +77,11 @@ class Axis:
             self.title += f" (days since {first:%Y-%m-%d})"
         elif column.nunique() <= min(_MAX_NUMERIC_LEVELS, len(column) / _MIN_ROWS_PER_LEVEL):
             self.levels = sorted(set(as_numbers(column.dropna()).tolist()))
+
+    @property
+    def is_date(self) -> bool:
+        """Whether coordinates are days since ``origin``."""
+        return is_date(self._like)
 
     @property
     def ticks(self) -> list[str]:
@@ -132,13 +141,16 @@ class Axis:
             return np.take(self.levels, self.level(coordinates))
         return from_numbers(coordinates + self.origin, self._like)
 
-    def extent(self, coordinates: Array) -> tuple[float, float]:
+    def extent(self, coordinates: Array, margin: float = MARGIN) -> tuple[float, float]:
         """Choose a range that shows all rows but extreme outliers, with a margin.
 
         Parameters
         ----------
         coordinates : ndarray of shape (rows,)
             As from ``place``.
+        margin : float, default 0.15
+            The room on each side, as a share of the range. A column that is never negative,
+            such as a count or a price, gets next to none below zero.
 
         Returns
         -------
@@ -153,8 +165,38 @@ class Axis:
         low, inner_low, inner_high, high = np.quantile(usual, [0, *_INNER_QUANTILES, 1])
         if reach := _FENCE * (inner_high - inner_low):
             low, high = max(low, inner_low - reach), min(high, inner_high + reach)
-        margin = _MARGIN * (high - low) or max(1.0, _MARGIN * abs(low))
-        return float(low - margin), float(high + margin)
+        room = margin * (high - low) if high > low else max(1.0, MARGIN * abs(low))
+        start = low - room
+        if low >= 0 and not self.is_date:
+            start = max(start, -_ROOM_BELOW_ZERO * room)
+        return float(start), float(high + room)
+
+    def text(self, low: float, high: float | None = None) -> str:
+        """Write a coordinate, or a range of them, as the column's values.
+
+        Parameters
+        ----------
+        low : float
+            On this axis.
+        high : float, optional
+            The other end of a range.
+
+        Returns
+        -------
+        str
+            A category, a date or a number, or two of them joined by "to".
+        """
+        if self.levels:
+            return self.ticks[self.level(low)]
+        ends = np.array([low] if high is None else [low, high])
+        if self.is_date and (abs(ends) < _MAX_DAYS).all():
+            timed = high is not None and (ends % 1).any() and high - low < _DAYS_WITH_TIMES
+            texts = list(self.values(ends).strftime("%Y-%m-%d" + " %H:%M" * bool(timed)))
+        elif high is None:
+            texts = [number(low)]
+        else:
+            texts = [f"{end:,.10g}" if abs(end) >= 10_000 else f"{end:.10g}" for end in ends]
+        return " to ".join(dict.fromkeys(texts))
 
 
 def copies_last(rows: pd.DataFrame, names: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from ..data.encoding import as_labels, as_numbers, from_numbers, is_category
 from ..data.robust import Scale, mean_and_std, standard_scores, usual_values
 from ..input_checks import check_count
 from ..results import Array
-from .axes import Axis
+from .axes import MARGIN, Axis
 
 # The kernel's bandwidth is Scott's rule in two dimensions, σ n^(-1/6), times this factor. Below 1
 # it smooths less, and so follows bends in the data more closely.
@@ -139,21 +139,23 @@ class Plane:
             return (self._standard(rows) - self._pca.mean_) @ self._pca.components_.T
         return np.column_stack([axis.place(rows[axis.name]) for axis in self.axes])
 
-    def extent(self, rows: pd.DataFrame) -> tuple[float, ...]:
+    def extent(self, rows: pd.DataFrame, margin: float = MARGIN) -> tuple[float, ...]:
         """Choose a window that shows the rows, as ``Axis.extent`` does for each axis.
 
         Parameters
         ----------
         rows : DataFrame of shape (rows, columns)
             In raw units.
+        margin : float, default 0.15
+            The room on each side, as a share of the range.
 
         Returns
         -------
         tuple of float
             The low and high coordinate of the first axis, then of the second.
         """
-        places = self.place(rows).T
-        return tuple(end for a, at in zip(self.axes, places, strict=True) for end in a.extent(at))
+        pairs = zip(self.axes, self.place(rows).T, strict=True)
+        return tuple(end for axis, at in pairs for end in axis.extent(at, margin))
 
     def rows(self, *coordinates: Sequence[float] | Array) -> pd.DataFrame:
         """Build the table's rows at every point of a grid on the plane.
