@@ -9,7 +9,7 @@ from uqcore.results import KINDS
 from uqcore.scales import excess_share, readable, typical
 from uqcore.wording import percent
 
-from ..plot.curves import SPREAD
+from ..plot.curves import FOLDS
 from ..state import evaluations
 from ..state.analysis import Analysis
 from .basics import SINGLE_MEMBER, amount
@@ -102,7 +102,7 @@ def _overstated(analysis: Analysis) -> str:
 
 def how_diagnosed(found: ev.Diagnosis) -> str:
     if found.evidence.noise is None:
-        return SPREAD
+        return FOLDS
     return "The world supplied the further rows. Losses are measured against its truth."
 
 

@@ -3,6 +3,7 @@
 from uqcore import WORLDS
 from uqcore.data.editing import Point
 from uqcore.data.features import Feature
+from uqcore.wording import pair
 
 from ..state.analysis import Analysis
 from ..state.scene import MAX_PAINTED, Scene
@@ -45,9 +46,10 @@ def _same_prediction(_: Analysis, analysis: Analysis) -> Finding:
 
 def _narrowed(before: Analysis, after: Analysis) -> Finding:
     old, new = coins(before)[1], coins(after)[1]
+    start, end = pair(old.epistemic, new.epistemic, 2)
     return Finding(
         f"The prediction stays near one half ({new.mean[1]:.0%} tails) while epistemic uncertainty "
-        f"falls from {old.epistemic:.2f} to {new.epistemic:.3f} bits. The next flip is as open as "
+        f"falls from {start} to {end} bits. The next flip is as open as "
         f"ever: its {new.aleatoric:.2f} bits are aleatoric.",
         abs(new.mean[1] - 0.5) < 0.1
         and new.epistemic < old.epistemic / 10

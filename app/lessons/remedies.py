@@ -2,6 +2,7 @@
 
 from uqcore.data.features import Feature
 from uqcore.scales import true_aleatoric
+from uqcore.wording import pair
 
 from ..state import evaluations
 from ..state.analysis import Analysis
@@ -18,12 +19,16 @@ def _both(kind: str, *analyses: Analysis) -> list[float]:
     return [analysis.model.means[kind] for analysis in analyses]
 
 
+def _fall(old: float, new: float) -> str:
+    return " to ".join(pair(old, new, 2))
+
+
 def _rows_remove_ignorance(few: Analysis, many: Analysis) -> Finding:
     old, new = _both("epistemic", few, many)
     noise = many.model.means["aleatoric"]
     return Finding(
         f"From {few.scene.data.rows} to {many.scene.data.rows:,} rows, epistemic uncertainty "
-        f"falls from {old:.2f} to {new:.3f} bits. The orange band stays: {noise:.2f} bits of "
+        f"falls from {_fall(old, new)} bits. The orange band stays: {noise:.2f} bits of "
         "noise.",
         new < old / 5 and noise > 0.35,
     )
@@ -164,7 +169,7 @@ def _gaps(analysis: Analysis) -> tuple[float, float]:
 def _one_gap_closes(few: Analysis, many: Analysis) -> Finding:
     (_, old), (model, new) = _gaps(few), _gaps(many)
     return Finding(
-        f"Rows close the approximation gap ({old:.2f} → {new:.3f} bits) but not the model gap "
+        f"Rows close the approximation gap ({_fall(old, new)} bits) but not the model gap "
         f"({model:.2f} bits). The ensemble reports only "
         f"{many.model.means['epistemic']:.3f} bits epistemic: "
         "it cannot see that all of its members are wrong alike.",
@@ -176,7 +181,7 @@ def _both_close(straight: Analysis, bent: Analysis) -> Finding:
     old, new = _gaps(straight)[0], _gaps(bent)[0]
     before, after = _both("aleatoric", straight, bent)
     return Finding(
-        f"A family that can bend takes the model gap from {old:.2f} to {new:.3f} "
+        f"A family that can bend takes the model gap from {_fall(old, new)} "
         "bits. Much of what "
         f"looked like noise was the model's own fault: aleatoric {before:.2f} → {after:.2f} bits.",
         new < old / 5 and after < 0.7 * before,

@@ -10,7 +10,7 @@ from plotly.graph_objects import Figure
 
 from uqcore import MEASURES, MODELS, InputError
 from uqcore import evaluation as ev
-from uqcore.wording import listed, number
+from uqcore.wording import counted, listed, number
 
 from .. import captions, plot
 from ..boards import decision_maps
@@ -18,20 +18,23 @@ from ..boards.board import Board
 from ..boards.uncertainty_maps import main_board
 from ..captions.decisions import range_of
 from ..captions.maps import whereabouts
-from ..plot.curves import SPREAD
+from ..plot.curves import FOLDS
+from ..plot.decisions import class_coverage, costs, outcomes
 from ..state import decisions, evaluations
 from ..state.analysis import Analysis
 from ..state.cache import cached
 from ..state.jobs import Job
 from ..state.scene import GROUPS
 from .document import document, drawings
-from .scored_rows import scored
+from .listed_rows import arranged, how_decided
+from .scored_rows import rules_of, scored
 
 T = TypeVar("T")
 #: Yields what is being done and how far that is.
 Progress = Generator[tuple[str, float], None, T]
 #: As many as fit a printed page.
 _LISTED_ROWS = 25
+_ASSESSING = "Assessing held-out rows"
 _PREFACE = """<p>Two kinds of doubt are told apart here. <b style="color: #b85600">Aleatoric</b>
 uncertainty is noise: more rows will not remove it, though a better feature may.
 <b style="color: #1f5fd0">Epistemic</b> uncertainty is lack of knowledge: more rows will.</p>"""
@@ -59,22 +62,22 @@ class _Report:
         self.rows = ""
 
     def draw(self, *contents: Board | Figure) -> None:
-        self.drawings.append(drawings(*contents))
+        self.drawings += [drawings(*contents[at : at + 2]) for at in range(0, len(contents), 2)]
 
     def quality(self) -> Progress[str]:
         analysis, data = self.analysis, self.analysis.data
-        held_out = yield from _finish(evaluations.held_out(analysis), "Assessing held-out rows")
-        found, pictures = ev.quality(held_out), []
+        held_out = yield from _finish(evaluations.held_out(analysis), _ASSESSING)
+        found, pictures = ev.quality(held_out, data.target), []
         if data.classes:
-            groups = ev.uncertainty_by_group(held_out.assessment, data.rows.y)
-            pictures.append(plot.by_group(groups, data.target, data.task, analysis.model.unit))
-        self.draw(plot.calibration(found), *pictures)
+            pictures.append(plot.confusion(found))
+        elif not analysis.maps.is_anonymous:
+            pictures.append(plot.predictions(held_out, data.target))
+        if len(found.periods):
+            pictures.append(plot.by_period(found))
+        self.draw(*pictures, plot.calibration(found))
         self.caveats += held_out.notes
         if not analysis.maps.is_anonymous:
-            table = scored(analysis, held_out).nlargest(_LISTED_ROWS, "total")
-            html = table.to_html(index=False, border=0, float_format=number, na_rep="")
-            unit = "" if data.classes else "<p>The uncertainties are variances.</p>"
-            self.rows = f'<h2>The most uncertain rows</h2>{unit}<div class="rows">{html}</div>'
+            self.rows = _most_uncertain(analysis, held_out)
         return found.sentence
 
     def doubt(self) -> Progress[str]:
@@ -91,13 +94,22 @@ class _Report:
 
     def abstention(self) -> Progress[str]:
         analysis = self.analysis
-        splits = yield from _finish(evaluations.held_out(analysis), "Assessing held-out rows")
-        found = decisions.abstention(analysis, splits)
-        curves = {captions.model_name(analysis): ev.rejection_curves(splits)}
-        chart = plot.rejection(curves, found.handed_over.mean)
-        self.draw(chart, decision_maps.rejected(analysis, splits, found))
-        self.caveats += splits.notes
+        held_out = yield from _finish(evaluations.held_out(analysis), _ASSESSING)
+        found = decisions.abstention(analysis, held_out)
+        if found.cost_per_case:
+            chart = costs(found)
+        else:
+            curves = {captions.model_name(analysis): ev.rejection_curves(held_out)}
+            at, target = found.handed_over.mean, analysis.data.target
+            chart = plot.rejection(curves, at, shade=found.kind, unit=target)
+        self.draw(chart, decision_maps.rejected(analysis, held_out, found))
+        if held_out.classes:
+            self.draw(outcomes(found), class_coverage(decisions.conformal(analysis, held_out)))
         return f"{found.sentence} {range_of(analysis, found)}"
+
+    def sets(self) -> Progress[str]:
+        held_out = yield from _finish(evaluations.held_out(self.analysis), _ASSESSING)
+        return decisions.conformal(self.analysis, held_out).sentence
 
     def investment(self) -> Progress[str]:
         analysis, task, unit = self.analysis, self.analysis.data.task, self.analysis.model.unit
@@ -110,8 +122,18 @@ class _Report:
         )
         self.draw(plot.uncertainty_by_rows(found, task, unit), plot.loss_by_rows(found))
         self.draw(plot.feature_effects(effects, unit))
-        self.caveats += [*found.notes, *effects.notes]
+        self.caveats += found.notes
+        own = [note for note in effects.notes if note not in self.caveats]
+        self.caveats += [f"On trying each feature: {' '.join(own)}"] * bool(own)
         return f"{found.sentence} {captions.of_features(analysis, effects)}"
+
+
+def _most_uncertain(analysis: Analysis, held_out: ev.HeldOut) -> str:
+    table = arranged(analysis, scored(analysis, held_out), analysis.data.identifiers)
+    table = table.nlargest(_LISTED_ROWS, "total" if analysis.data.classes else "total_sd")
+    html = table.to_html(index=False, border=0, float_format=number, na_rep="")
+    how = escape(how_decided(analysis, rules_of(analysis, held_out)))
+    return f'<h2>The most uncertain rows</h2><p>{how}</p><div class="rows">{html}</div>'
 
 
 @cached(keep=1)
@@ -127,6 +149,7 @@ def _drafts(analysis: Analysis) -> ev.Stream[Draft]:
         "How good is the model?": made.quality(),
         "Where and why is it unsure?": made.doubt(),
         "When should it abstain?": made.abstention(),
+        "What can it rule out?": made.sets(),
         "More rows or better features?": made.investment(),
     }
     for done, (question, section) in enumerate(sections.items()):
@@ -155,7 +178,7 @@ def _definitions(items: dict[str, str]) -> str:
 
 def _settings(analysis: Analysis) -> dict[str, str]:
     scene = analysis.scene
-    data = f"{analysis.data.title}, {len(analysis.data.X):,} rows."
+    data = f"{analysis.data.title}, {counted(len(analysis.data.X), 'row')}."
     if analysis.data.world:
         data += f" A toy world, at noise {scene.data.noise:g} and balance {scene.data.balance:g}."
     if analysis.data.is_edited:
@@ -169,9 +192,9 @@ def _settings(analysis: Analysis) -> dict[str, str]:
         "Model": f"{captions.fitted_on(analysis)} {MODELS[analysis.model.family].about} There are "
         f"{analysis.model.fitted.n_members}, weighed {weighed}. The seed is {scene.data.seed}.",
         "Measure": f"{captions.measure_name(analysis)}. {MEASURES[analysis.model.measure].about}",
-        "Held-out figures": "Quality and learning curves come from five-fold cross-validation. "
-        "Abstention comes from repeated 70/30 splits, measured on rows that did not choose the "
-        f"threshold. {SPREAD}",
+        "Held-out figures": "One five-fold cross-validation gives each row a prediction from a "
+        "model that has not seen it. Rules and sets are measured on rows that did not set them. "
+        + FOLDS,
         "Source": "Made with Uncertainty Explorer, after Hüllermeier's talk “Aleatoric and "
         "Epistemic Uncertainty in Machine Learning” (2021).",
     }

@@ -5,6 +5,8 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+from uqcore.wording import times
+
 from .. import plot
 from ..lessons import coins
 from ..lessons.confidence import Digits
@@ -31,7 +33,7 @@ def _coins(ws: Workspace, with_spread: bool = True) -> None:
         st.columns(2, gap="large"), coins.coins(ws.analysis), coins.flips(ws.scene), strict=True
     )
     for number, (column, spot, flips) in enumerate(pairs, 1):
-        title = f"Coin {number}, flipped {flips:,} times"
+        title = f"Coin {number}, flipped {times(flips)}"
         with column:
             if with_spread:
                 chart = spread(spot, 420).update_layout(title=f"{title}: what its chance could be")

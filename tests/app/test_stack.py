@@ -85,7 +85,7 @@ def test_too_few_members_to_split_are_said(xor, members, words):
     few = xor.but(members=members).with_families()
     assert re.search(words, captions.split(few))
     assert comparison_maps.families(few)["panels"]
-    assert not few.maps.spot((0, 0)).table().isna().any(axis=None)
+    assert not few.maps.spot((0, 0)).table().drop("mean entropy").isna().any(axis=None)
 
 
 def test_another_model_or_a_credal_measure_gives_way_for_the_split(xor):
@@ -100,8 +100,8 @@ def test_the_inspector_groups_the_members_by_family(stack):
     table = spot.table()
     families = table.loc[list(weights)]
     assert families.weight.to_dict() == pytest.approx(weights)
-    assert (families.weight @ families.iloc[:, 1:]).tolist() == pytest.approx(
-        table.iloc[0, 1:].tolist()
+    assert (families.weight @ families.iloc[:, 1:-1]).tolist() == pytest.approx(
+        table.iloc[0, 1:-1].tolist()
     )
     assert sum(spot.split) == pytest.approx(spot.epistemic)
     chart = plot.members(spot.members, spot.classes, spot.weights, families=spot.families)

@@ -65,4 +65,6 @@ def main(clone):
                 sides = (ours, ROOT), (theirs, clone)
                 times.append([(*_abstaining(browser, u, path), _report(f, path)) for u, f in sides])
             for name, (new, old) in zip(names, np.median(times, axis=0).T, strict=True):
-                print(f"| {name} | {rows:,} | {new:.1f} | {old:.1f} | {old / new:.1f} |", flush=True)
+                print(
+                    f"| {name} | {rows:,} | {new:.1f} | {old:.1f} | {old / new:.1f} |", flush=True
+                )
