@@ -45,6 +45,10 @@ class Structure:
         return Structure(*(c if c is None else c.iloc[rows] for c in (self.groups, self.time)))
 
     @property
+    def is_empty(self) -> bool:
+        return self.groups is None and self.time is None
+
+    @property
     def keywords(self) -> dict[str, Any]:
         """What tells a fit or an evaluation all this, and has nothing recognised."""
         return {"groups": self.groups, "time": self.time}

@@ -117,7 +117,9 @@ class BoostingRegressor(Regressor, _Boosting):
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         held_out, (predicted,) = self._boost(Z, Objective.of_means(y), None, rng)
         spread = self.trees_(Z)[: self.n_members, 0].var(axis=0)
-        self.noise_ = Noise(Z, y, predicted, spread, held_out, [shallow_trees], rng)
+        self.noise_ = Noise(
+            Z, y, predicted, spread, held_out, [shallow_trees], rng, self._structure
+        )
 
     def _members(self, Z: Array) -> Array:
         means = self.trees_(Z)[: self.n_members, 0]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..data.structure import Structure
 from ..results import Array
 from .losses import Objective
 from .trees import boost
@@ -15,6 +16,7 @@ Learner = Callable[[Array, Objective, Array, np.random.Generator], tuple[Fits, A
 
 _MIN_VARIANCE = 1e-8  # of the target's, so that an exact target still has a likelihood
 _MIN_SHARE = 0.1  # of the held-out error counts as noise, however much the members disagree
+_MIN_SUBJECTS = 5  # with fewer, Student's variance grows without bound
 _DEPTH, _ROUNDS = 3, 100  # squared errors are too noisy to support more
 
 
@@ -40,6 +42,7 @@ class Noise:
         held_out: Array,
         learners: Sequence[Learner],
         rng: np.random.Generator,
+        structure: Structure,
     ) -> None:
         squares = np.square(y - predicted) + _MIN_VARIANCE
         objective = Objective.of_noise(squares / squares.mean())
@@ -49,6 +52,10 @@ class Noise:
         self.limits = log.min(), log.max()  # a log variance must not be extrapolated
         scale = np.mean(squares / np.exp(log))
         self.scale = scale * max(1 - np.minimum(spread / scale / np.exp(log), 1).mean(), _MIN_SHARE)
+        if (subjects := structure.subjects) is not None:
+            # The errors of a few subjects show their variance only roughly: Student's prediction.
+            count = max(subjects.max() + 1, _MIN_SUBJECTS)
+            self.scale *= (count + 1) / (count - 3)
 
     def __call__(self, Z: Array, predicted: Array) -> Array:
         inputs = _with_prediction(Z, predicted)

@@ -28,6 +28,7 @@ _REGULAR_GAPS, _GAP_TOLERANCE = 0.7, 0.12
 _RUN_ROWS, _PERIODS = 4, 10
 # The share of the error that neighbours must have in common, by a plain and a doubtful clock.
 _ANY_CHANGE_SHARE, _ROUGH_CHANGE_SHARE = 0.1, 0.3
+_COUNTER_SHARE = 0.5  # the same by a row counter, which is seldom time
 _TRACKING_SHARE = 0.5  # a feature that a run fixes this far tells a model where the run is
 _LONGEST_CYCLE = 53  # a count up to this may be the day of a month or the week of a year
 _SORTED_STEPS = 0.9  # a target that takes this share of its steps one way was sorted, in pieces
@@ -121,13 +122,14 @@ def _change(evidence: Evidence, one: Clock, heeds_order: bool) -> Resemblance | 
     runs = _stretches(one.values, _RUN_ROWS)
     if _ticks(evidence, one, heeds_order, runs):
         alike = evidence.resemblance(runs, one.at, smooth=False)
-        if alike.share < _ANY_CHANGE_SHARE:
+        if alike.share < _ANY_CHANGE_SHARE and one.kind != "count":
             spans = _stretches(one.values, len(runs) / _PERIODS)
             alike = evidence.resemblance(spans, one.at, smooth=False, slopes=True)
         return alike if alike.share >= _ANY_CHANGE_SHARE else None
     if one.kind == "dates" or (heeds_order and _may_count_time(evidence, one, runs)):
         alike = evidence.resemblance(runs, one.at, smooth=True)
-        return alike if alike.share >= _ROUGH_CHANGE_SHARE else None
+        least = _ROUGH_CHANGE_SHARE if one.at in evidence.columns else _COUNTER_SHARE
+        return alike if alike.share >= least else None
     return None
 
 
@@ -160,6 +162,6 @@ def _may_count_time(evidence: Evidence, one: Clock, runs: Array) -> bool:
     if max(np.sum(steps > 0), np.sum(steps < 0)) >= _SORTED_STEPS * np.count_nonzero(steps):
         return False
     if one.at in evidence.columns:
-        return _is_regular(one.values)
+        return _is_regular(one.values) and evidence.changes_gradually(runs)
     traits = evidence.traits(runs, one.at)
     return any(fixed >= _TRACKING_SHARE and count >= _MIN_COUNTS for fixed, count in traits)

@@ -24,7 +24,9 @@ _TAIL = 0.01  # of the values is clipped at each end, so that no single row deci
 _BENDS, _OWN_BENDS = 2, 8  # in the effect of a feature, and of the column that is being judged
 _MAX_SLOPES = 8  # directions in which the features' effects may change from level to level
 _LARGEST = 1e100  # so that no square overflows
+_GRADUAL = 0.5  # the correlation of adjacent levels' means, above which their order means something
 _MIN_Z = 4.0  # standard errors: strict, since a table has many columns to try
+_UNCLIPPED = 0.75  # the share of the errors that a robust test leaves as they are
 _MIN_ERROR = 0.002  # of the target's variance; what is shared below it is the regression's misfit
 
 
@@ -83,6 +85,13 @@ class Evidence:
             rows = rows[is_drawn[levels[rows]]]
             rows = rows[pd.Series(levels[rows]).groupby(levels[rows]).cumcount() < most]
         return rows, np.unique(turn[levels[rows]], return_inverse=True)[1]
+
+    def changes_gradually(self, levels: Array) -> bool:
+        """Tell whether adjacent levels have similar targets, as times do and subjects do not."""
+        levels, target = levels[levels >= 0], self.target[levels >= 0]
+        scores = level_means(target - target.mean(axis=0), levels)
+        scores *= np.sqrt(np.bincount(levels))[:, None]
+        return bool(np.vdot(scores[1:], scores[:-1]) > _GRADUAL * np.vdot(scores, scores))
 
     def traits(self, levels: Array, but: int) -> list[tuple[float, int]]:
         """For each other feature: how far a level fixes it, from 0 to 1, and its distinct values.
@@ -192,12 +201,26 @@ def _directions(numbers: Array, levels: Array) -> Array:
 
 
 def _shared(errors: Array, levels: Array) -> float:
-    """Estimate the covariance of two rows of one level; 0 unless it is clearly above 0."""
+    """Estimate the covariance of two rows of one level; 0 unless it is clearly above 0.
+
+    Heavy tails blunt the test, so it may be passed with clipped errors, and half without.
+    """
+    covariance, z = _covariance(errors, levels)
+    if _MIN_Z / 2 < z <= _MIN_Z:
+        limit = np.quantile(np.abs(errors), _UNCLIPPED, axis=0)
+        clipped = np.clip(errors, -limit, limit)
+        z = _covariance(clipped - clipped.mean(axis=0), levels)[1]
+    return covariance if z > _MIN_Z else 0.0
+
+
+def _covariance(errors: Array, levels: Array) -> tuple[float, float]:
+    """Return it, and how many standard errors it is above what random signs would give."""
     sizes, ones = np.bincount(levels), np.ones(len(levels))
     weights = np.where(sizes > 1, 1 / np.maximum(sizes - 1, 1), 0)  # so that all rows count alike
-    sums, squares = (level_means(values, levels, ones) for values in (errors, errors**2))
+    sums, squares, fourths = (level_means(errors**power, levels, ones) for power in (1, 2, 4))
     products = weights @ (sums**2 - squares).sum(axis=1)
-    # If the errors' signs were random. Outputs are taken to be at most twice as dependent as none.
-    variance = 2 * weights**2 @ (squares**2 - level_means(errors**4, levels, ones)).sum(axis=1)
-    is_clear = products > _MIN_Z * np.sqrt(max(variance, 0) * min(errors.shape[1], 2))
-    return float(products / sizes[sizes > 1].sum()) if is_clear and sizes.max() > 1 else 0.0
+    variance = 2 * weights**2 @ (squares**2 - fourths).sum(axis=1)
+    variance *= min(errors.shape[1], 2)  # two classes have the same errors twice
+    if variance <= 0:
+        return 0.0, 0.0
+    return float(products / sizes[sizes > 1].sum()), float(products / variance**0.5)

@@ -26,7 +26,7 @@ _PANEL_ROWS = 60  # equally large levels are a sign of a panel up to this size; 
 _TRAIT_SHARE, _TRAIT_VALUES = 0.5, 5
 # The share of the error that rows must have in common, given a sure, a likely or a faint sign.
 _SURE_SHARE, _LIKELY_SHARE, _POSSIBLE_SHARE = 0.1, 0.25, 0.5
-_MAX_NEIGHBOUR_CORRELATION = 0.5  # above it, adjacent integers are alike: they measure something
+_MAX_VARIATION = 0.75  # of the levels' sizes; those of places and products vary more
 _EVEN_CHANCE = 0.001
 # Only so many columns are looked at closely, and so many tested, the most promising first.
 _MAX_LOOKS, _MAX_TESTS = 8, 4
@@ -80,7 +80,7 @@ def find_subject(
     evidence: Evidence, candidates: list[Candidate], heeds_order: bool
 ) -> tuple[Candidate, Resemblance] | None:
     """Return the candidate whose rows have the most in common, if any names subjects."""
-    promise = {c.at: _promise(evidence, c) for c in candidates}
+    promise = {c.at: _promise(evidence, c, heeds_order) for c in candidates}
     ranked = sorted(
         (c for c in candidates if promise[c.at] > -np.inf), key=lambda c: -promise[c.at]
     )
@@ -103,16 +103,19 @@ def _may_measure(evidence: Evidence, one: Candidate) -> bool:
     return one.is_number and not has_identifier_name(evidence.table.iloc[:, one.at])
 
 
-def _promise(evidence: Evidence, one: Candidate) -> float:
+def _is_in_runs(one: Candidate) -> bool:
+    """Tell whether the table lists one level after the other."""
+    return bool(np.count_nonzero(np.diff(one.levels)) <= one.levels.max())
+
+
+def _promise(evidence: Evidence, one: Candidate, heeds_order: bool) -> float:
     """Estimate how much of the target's variance a level explains; -inf for a measurement."""
-    known = one.levels >= 0
-    levels, target = one.levels[known], evidence.target[known]
-    means, sizes = level_means(target, levels), np.bincount(levels)
-    if _may_measure(evidence, one):
-        scores = (means - target.mean(axis=0)) * np.sqrt(sizes)[:, None]
-        if np.vdot(scores[1:], scores[:-1]) > _MAX_NEIGHBOUR_CORRELATION * np.vdot(scores, scores):
-            return -np.inf
-    within = np.square(target - means[levels]).sum() / (len(levels) - len(sizes))
+    is_listed = heeds_order and _is_in_runs(one) and are_even(np.bincount(one.levels + 1)[1:])
+    if _may_measure(evidence, one) and not is_listed and evidence.changes_gradually(one.levels):
+        return -np.inf
+    levels, target = one.levels[one.levels >= 0], evidence.target[one.levels >= 0]
+    means = level_means(target, levels)
+    within = np.square(target - means[levels]).sum() / (len(levels) - len(means))
     return float(1 - within + (one.at not in evidence.columns))  # identifiers come first
 
 
@@ -121,22 +124,26 @@ def _least_share(evidence: Evidence, one: Candidate, heeds_order: bool) -> float
     column, sizes = evidence.table.iloc[:, one.at], np.bincount(one.levels[one.levels >= 0])
     traits = evidence.traits(one.levels, one.at)
     constants = [values for fixed, values in traits if fixed == 1]
-    is_code = one.is_number or column.dropna().astype(str).str.contains(r"\d").all()
-    is_many = len(sizes) > _MANY_LEVELS and sizes.mean() <= _FEW_ROWS
-    is_panel = are_even(sizes) and sizes.mean() <= _PANEL_ROWS
     has_own_number = max(constants, default=0) >= _TRAIT_VALUES
-    if has_identifier_name(column) and len(sizes) > _FEW_LEVELS and sizes.mean() <= _PANEL_ROWS:
-        return _SURE_SHARE
-    if len(sizes) > _MANY_LEVELS and (is_panel or (is_many and (constants or not one.is_number))):
-        return _SURE_SHARE
-    if is_code and has_own_number and len(sizes) > _FEW_LEVELS:
-        return _SURE_SHARE
-    in_runs = heeds_order and np.count_nonzero(np.diff(one.levels)) < len(sizes)
     has_trait = any(fixed >= _TRAIT_SHARE and values >= _TRAIT_VALUES for fixed, values in traits)
+    is_code = one.is_number or column.dropna().astype(str).str.contains(r"\d").all()
+    in_runs = heeds_order and _is_in_runs(one)
+    are_small, are_alike = sizes.mean() <= _PANEL_ROWS, sizes.std() <= _MAX_VARIATION * sizes.mean()
+    is_many = len(sizes) > _MANY_LEVELS and sizes.mean() <= _FEW_ROWS
+    is_panel = are_small and are_even(sizes)
     if len(sizes) <= _FEW_LEVELS:
         is_likely = has_own_number or (is_code and has_trait and (in_runs or is_panel))
         return _LIKELY_SHARE if is_likely else None
-    if is_panel or is_many or has_own_number or (is_code and (has_trait or in_runs or constants)):
+    if (
+        (are_small and has_identifier_name(column))
+        or (is_panel and len(sizes) > _MANY_LEVELS)
+        or (is_many and (constants or not one.is_number))
+        or (is_code and has_own_number)
+    ):
+        return _SURE_SHARE
+    if is_panel or is_many or has_own_number:
+        return _LIKELY_SHARE
+    if is_code and are_alike and (has_trait or (are_small and (in_runs or constants))):
         return _LIKELY_SHARE
     return _POSSIBLE_SHARE if has_trait else None
 

@@ -191,9 +191,11 @@ class StackRegressor(Regressor, _Stack):
         self._keep(families, weights, np.ones(len(families)), rng)
         predicted = weights @ outputs[:, 0]
         spread = weights @ np.square(outputs[:, 0] - predicted)
-        spread += sum(family.own_error(Z, w) for family, w in zip(families, weights, strict=True))
+        # Fits differ on a subject or period that only some of them saw, far more than on a new one.
+        if self._structure.is_empty:
+            spread += sum(f.own_error(Z, w) for f, w in zip(families, weights, strict=True))
         learners = shallow_trees, networks
-        self.noise_ = Noise(Z, y, predicted, spread, held_out, learners, rng)
+        self.noise_ = Noise(Z, y, predicted, spread, held_out, learners, rng, self._structure)
 
     def _members(self, Z: Array) -> Array:
         Z, degree = Z[:, :-1], Z[:, -1]
