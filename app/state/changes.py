@@ -32,7 +32,8 @@ def after_change(old: Analysis, **changes: Any) -> Analysis:
         if changes.get(key) and other not in changes and new.whole_scene()[other] == changes[key]:
             new = new.but(**{other: None})
     if not old.data.world and changes.keys() & {"reading", "target", "task", "keep", *_SPLIT_KEYS}:
-        new = _with_same_target(old, with_existing_columns(new))
+        named = {key: changes[key] for key in _SPLIT_KEYS if key in changes}  # a typo must fail
+        new = _with_same_target(old, with_existing_columns(new).but(**named))
         new = new.but(features=_features(old.data, new.data))
     new = new.but(**carried_canvas(old, new, new.whole_scene().canvas))
     if not same_rows(old, new) and isinstance(old.scene.view.hold, int):
