@@ -6,6 +6,7 @@ import streamlit as st
 
 from uqcore import evaluation as ev
 from uqcore.data.writing import csv_bytes
+from uqcore.wording import counted
 
 from .. import plot
 from ..boards import decision_maps
@@ -35,8 +36,8 @@ def _worth_labelling(ws: Workspace) -> None:
     with busy("Ranking the rows without a target…"):
         rows, notes = to_label(analysis)
     say(
-        f"Of {len(analysis.data.table.unlabelled):,} rows without a target, label these "
-        f"{len(rows):,} next.",
+        f"Of {counted(len(analysis.data.table.unlabelled), 'row')} without a target, label "
+        f"{'this one' if len(rows) == 1 else f'these {len(rows):,}'} next.",
         "They have the highest epistemic uncertainty, leaving out near-duplicates.",
         *notes,
     )

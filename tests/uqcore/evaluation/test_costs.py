@@ -153,3 +153,10 @@ def test_going_forward_a_threshold_is_judged_on_later_rows():
     assert "20% of earlier rows" in plan.sentence
     mixed = ev.abstain(held_out(found, np.ones(500)), share=0.2)
     assert mixed.handed_over.mean == pytest.approx(0.2, abs=0.01)
+
+
+def test_a_doubtful_new_case_is_reviewed_though_no_held_out_one_was():
+    y = np.arange(400) % 2
+    plan = ev.abstain(held_out(assessed(np.eye(2)[y]), y), costs=(100, 2))
+    assert plan.cost_after.mean == plan.handed_over.mean == 0
+    assert plan.decide(assessed([[0.5, 0.5], [0, 1]])).tolist() == [-1, 1]

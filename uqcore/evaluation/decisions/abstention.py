@@ -242,9 +242,11 @@ def _cheapest(
         tuned = _Policy(threshold, kept, plain)
     rivals = {"review everything": all_reviewed} if review < np.inf else {}
     rivals |= {"review nothing": unreviewed, "plain predictions": as_predicted}
-    # A tuned rule that treats all judged rows alike is reported as the simpler rule that it is.
-    is_mixed = 0 < tuned.kept[pool.judged].mean() < 1
-    best = least([tuned] * bool(is_mixed) + [*rivals.values()])
+    # On a tie the tuned rule wins, so that a doubtful new case is still reviewed, unless it is only
+    # a rival in disguise: it reviews every judged row, or is a threshold that reviews none.
+    kept_share = tuned.kept[pool.judged].mean()
+    is_distinct = kept_share > 0 and (kept_share < 1 or bool(pool.classes))
+    best = least([tuned] * bool(is_distinct) + [*rivals.values()])
     found = _effect(pool, kind, best, plain)
     if found.cost_rule:
         aim = thresholds.for_share(found.handed_over.mean)

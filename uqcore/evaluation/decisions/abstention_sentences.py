@@ -38,8 +38,8 @@ def describe(
     else:
         effect = _capital(opening + _effect(found, pool))
         lead += [*_unreachable(found, pool, target), *([] if lead else [effect])]
-        rest = [effect] * bool(pool.rare) + _shortfall(found, pool, share, target)
-    return [" ".join(lead), *rest, *_false_alarms(found, pool)]
+        rest = [effect] * bool(pool.rare) + _shortfall(found, pool, target)
+    return [" ".join(lead), *rest, *_drift(found, pool, share), *_false_alarms(found, pool)]
 
 
 def condition(found: "Abstention", pool: Pool) -> str:
@@ -119,24 +119,29 @@ def _unreachable(found: "Abstention", pool: Pool, target: float | None) -> list[
     ]
 
 
-def _shortfall(
-    found: "Abstention", pool: Pool, share: float | None, target: float | None
-) -> list[str]:
-    is_forward, after = pool.splits.scheme.is_forward, found.after.mean
-    if not found.reachable:
+def _shortfall(found: "Abstention", pool: Pool, target: float | None) -> list[str]:
+    if target is None or not found.reachable:
         return []
-    if target is not None:
-        aim = format_score(target, pool.task)
-        short = after < target if pool.classes else after > target
-        others = "later" if is_forward else "other"
-        text = f"The rows that chose the threshold reached {aim}; {others} rows fall short."
-        return [text] * bool(short and format_score(after, pool.task) != aim)
-    if share is not None and is_forward and abs(found.handed_over.mean - share) > SHARE_TOLERANCE:
+    aim, after = format_score(target, pool.task), found.after.mean
+    short = after < target if pool.classes else after > target
+    others = "later" if pool.splits.scheme.is_forward else "other"
+    text = f"The rows that chose the threshold reached {aim}; {others} rows fall short."
+    return [text] * bool(short and format_score(after, pool.task) != aim)
+
+
+def _drift(found: "Abstention", pool: Pool, share: float | None) -> list[str]:
+    """Going forward, the rule that all folds set can differ much from those that were judged."""
+    if not pool.splits.scheme.is_forward:
+        return []
+    own = pool.column(lambda split: found.hands_over(split.assessment)).mean()
+    if abs(own - found.handed_over.mean) <= SHARE_TOLERANCE:
+        return []
+    if share is not None and found.reachable:
         return [
             f"The threshold was set to hand over {percent(share)} of earlier rows, but the "
             "uncertainty changes over time."
         ]
-    return []
+    return [f"Set on all tested periods at once, the rule hands over {percent(own)} of their rows."]
 
 
 def _cost(per_case: dict[str, float]) -> str:
@@ -163,7 +168,7 @@ def _cost_rule(found: "Abstention", pool: Pool) -> list[str]:
             f"The rule hands over {percent(handed)} of cases, where {condition(found, pool)}."
         ]
     else:
-        sentences = ["At these costs no review pays."] * (
+        sentences = ["At these costs no review of these cases pays."] * (
             "review everything" in found.cost_per_case
         )
     if not rule:

@@ -71,7 +71,8 @@ def decision_frame(
         values = pa.array(abstention.decide(assessment), from_pandas=True).cast(_TEXT)
         frame = pd.DataFrame(conformal.sets(assessment), columns=["lower", "upper"])
         frame.insert(0, "decision", pd.array(values.fill_null(HAND_OVER), dtype="str"))
-    frame = frame.where(pd.Series(~np.isnan(assessment.total)), axis=0)
+    if (unassessed := np.isnan(assessment.total)).any():
+        frame.loc[unassessed] = np.nan
     return frame if index is None else frame.set_axis(index)
 
 
