@@ -109,13 +109,20 @@ def abstain(ws: Workspace, explain: bool = True, also: Sequence[str] = ()) -> No
     with st.container(key="abstention"):
         if explain:
             notes = details(found), range_of(analysis, found), how_measured(held_out)
-            say(found.headline, *notes, *held_out.notes)
+            say(found.headline, *notes)
         chart, place = st.columns([3, 2], gap="medium")
         with chart:
             for draw in charts:
                 draw()
         with place:
             show_board(ws, decision_maps.rejected(analysis, held_out, found), "decision_map")
+    if explain:
+        _small_print(held_out)
+
+
+def _small_print(held_out: ev.HeldOut) -> None:
+    if held_out.notes:
+        st.caption(literal(" ".join(held_out.notes)))
 
 
 def _curves(
@@ -165,7 +172,7 @@ def sets(ws: Workspace, explain: bool = True) -> None:
     if explain:
         with finding:
             notes = details(found), coverage_range(found), how_measured(held_out)
-            say(found.headline, *notes, *held_out.notes)
+            say(found.headline, *notes)
     with busy("Drawing the sets…"):
         board = decision_maps.sets(analysis, held_out, found)
     show_board(ws, board, "decision_map")
@@ -176,3 +183,5 @@ def sets(ws: Workspace, explain: bool = True) -> None:
             _all_classes(found.by_class)
         promise = "They promise no coverage: they grow only where members disagree."
         credal.markdown(literal(f"{ev.credal_sets(held_out).sentence} {promise}"))
+    if explain:
+        _small_print(held_out)
