@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from uqcore.evaluation.metrics import rare_classes
 from uqcore.wording import number, quoted
 
 from ..state.decisions import NO_REVIEW, error_costs
@@ -16,6 +15,8 @@ from ..ui.messages import literal
 
 _WIDTH = 160  # pixels, of each input
 _MAX_NAME = 14  # characters of a class's name that fit an input's label
+#: The class that is looked for is the second, such as "yes" or 1, unless the first is this rare.
+_MINORITY = 0.4
 _MOST_LISTED = 6  # costs of their own, under the editor
 _NUMBER: dict[str, Any] = {"step": 1.0, "format": "%g", "width": _WIDTH}
 
@@ -23,10 +24,10 @@ _NUMBER: dict[str, Any] = {"step": 1.0, "format": "%g", "width": _WIDTH}
 def cost_inputs(ws: Workspace) -> None:
     classes = ws.analysis.data.classes
     if len(classes) == 2:
-        counts = ws.analysis.data.rows.y.value_counts().reindex(classes, fill_value=0)
-        at = next(iter(rare_classes(counts)), 1)
-        sought, other = classes[at], classes[1 - at]
-        _cost(ws, f"A missed {quoted(sought, _MAX_NAME)} costs", "miss", [(sought, other)])
+        is_first = (ws.analysis.data.rows.y == classes[0]).mean() < _MINORITY
+        sought, other = classes if is_first else classes[::-1]
+        name = literal(quoted(sought, _MAX_NAME)[1:-1])  # screen readers would read out any escapes
+        _cost(ws, f"A missed '{name}' costs", "miss", [(sought, other)])
         _cost(ws, "A false alarm costs", "false_alarm", [(other, sought)])
     else:
         label = "An error costs" if classes else "A unit of error costs"
@@ -63,7 +64,7 @@ def _cost(ws: Workspace, label: str, name: str, errors: Iterable[tuple[Any, Any]
 
     low, high = RANGES["error_cost"]
     control(
-        lambda **given: st.number_input(literal(label), low, high, value, **_NUMBER, **given),
+        lambda **given: st.number_input(label, low, high, value, **_NUMBER, **given),
         name,
         value,
         change,

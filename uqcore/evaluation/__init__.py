@@ -4,9 +4,9 @@ Every public name is here, in one namespace. The subpackages only arrange the so
 
 - ``validation``: ``out_of_fold``, ``repeated_splits``, ``quality``
 - ``decisions``: ``rejection_curves``, ``abstain``, ``conformal_sets``, ``credal_sets``,
-  ``simulate_labelling``, ``rank_for_labelling``
+  ``decision_frame``, ``simulate_labelling``, ``rank_for_labelling``
 - ``diagnosis``: ``diagnose``, ``feature_effects``, ``excess_noise``
-- ``synthetic``: ``scorecard``, ``best_in_family``
+- ``synthetic``: ``scorecard``, ``best_in_family``, ``diagnose_world``
 
 A call that fits many models also has a ``.stream`` form, which yields partial results.
 A call that samples rows says so in its result's ``notes``, and emits no ``SamplingWarning``.
@@ -48,6 +48,7 @@ from .metrics import Spread
 from .streaming import Stream
 from .synthetic.gaps import Gaps, Ideal, MeanGaps, Reference, best_in_family
 from .synthetic.scorecards import Scorecard, scorecard
+from .synthetic.true_losses import diagnose_world
 from .validation.cross_validation import HeldOut, out_of_fold
 from .validation.frames import describe_unfamiliar, score_frame, uncertainty_by_group
 from .validation.quality import Calibration, Quality, quality
@@ -94,6 +95,7 @@ __all__ = [
     "decision_frame",
     "describe_unfamiliar",
     "diagnose",
+    "diagnose_world",
     "error_rejection",
     "excess_noise",
     "feature_effects",
