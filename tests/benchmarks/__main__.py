@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks [peers | waits | classroom | release CLONE | tables FOLDER [MODEL]]."""
+"""python -m tests.benchmarks [peers|waits|classroom|release CLONE|tables FOLDER [MODEL]]."""
 
 import sys
 from importlib import import_module

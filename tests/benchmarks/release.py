@@ -29,7 +29,7 @@ def _complete(page, text):
 
 
 def _abstaining(browser, url, path):
-    """Seconds to Decide's final result: from the click once Explore is done, and from the upload."""
+    """Seconds to Decide's result: from the click once Explore is done, and from the upload."""
     page = browser.new_page()
     page.goto(url)
     _complete(page, "Aleatoric")
