@@ -152,8 +152,8 @@ def _cost(per_case: dict[str, float]) -> str:
 
 def _rivals(per_case: dict[str, float]) -> list[str]:
     """A rival that costs what the rule or plain predictions do is no news."""
-    said = per_case["this rule"], per_case["plain predictions"]
-    news = [name for name in _RIVALS if per_case.get(name, said[0]) not in said]
+    said = number(per_case["this rule"]), number(per_case["plain predictions"])
+    news = [name for name in _RIVALS if name in per_case and number(per_case[name]) not in said]
     costs = joined([f"{number(per_case[name])} {_RIVALS[name]}" for name in news])
     return [f"It would cost {costs}."] * bool(news)
 
