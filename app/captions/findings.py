@@ -10,7 +10,7 @@ from uqcore.scales import excess_share, readable, typical
 from uqcore.wording import percent
 
 from ..plot.curves import FOLDS
-from ..state import evaluations
+from ..state import evaluations, row_values
 from ..state.analysis import Analysis
 from .basics import SINGLE_MEMBER, amount
 
@@ -38,14 +38,16 @@ def worst_excess(analysis: Analysis, found: Iterable[ev.ExcessNoise]) -> str:
 
 
 def headline(analysis: Analysis, advise: bool = True, excess: ev.ExcessNoise | None = None) -> str:
-    """What the picture shows and, where the truth is known, what would help.
+    """How good a table's model is; or what the picture shows and, by the truth, what would help.
 
-    An ``excess`` overrules talk of noise.
+    Without ``advise``, only what the picture shows. An ``excess`` overrules talk of noise.
     """
     if analysis.model.cannot_disagree:
         return f"{SINGLE_MEMBER} {own_doing(analysis, excess)}" if excess else SINGLE_MEMBER
     if excess:
         return own_doing(analysis, excess)
+    if advise and analysis.maps.shows_rows and (held_out := row_values.held_out(analysis)):
+        return ev.quality(held_out, analysis.data.target).headline
     picture = _picture(analysis)
     if not evaluations.has_truth(analysis):
         return picture
@@ -61,24 +63,29 @@ def headline(analysis: Analysis, advise: bool = True, excess: ev.ExcessNoise | N
 
 def _picture(analysis: Analysis) -> str:
     """The model's own account, which is no ground for advice."""
-    noise, ignorance, total = (analysis.model.means[kind] for kind in KINDS)
+    noise, ignorance, total = map(row_values.means(analysis).__getitem__, KINDS)
+    are_held_out = analysis.maps.shows_rows
     if total < _LOW * analysis.model.ceiling:
-        return f"The model is fairly sure near its rows{_far_away(analysis)}."
+        where = (
+            "of held-out rows, on average"
+            if are_held_out
+            else f"near its rows{_far_away(analysis)}"
+        )
+        return f"The model is fairly sure {where}."
     if noise > _MOSTLY_NOISE * ignorance:
         what = "mostly noise"
     elif ignorance > _MOSTLY_IGNORANCE * noise:
         what = "mostly ignorance"
     else:
         what = "part noise, part ignorance"
-    return f"Near its rows the model sees {what}."
+    return f"{'In held-out' if are_held_out else 'Near its'} rows the model sees {what}."
 
 
 def _far_away(analysis: Analysis) -> str:
     """What most of the map looks like where it has no rows."""
     maps, top = analysis.maps, analysis.model.ceiling
-    places = maps.plane.place(analysis.data.rows.X)
     ignorance, total = (
-        remote_median(readable(values, analysis.data.task), maps.lines, places)
+        remote_median(readable(values, analysis.data.task), maps.lines, maps.places)
         for values in (maps.values.epistemic, maps.values.total)
     )
     if ignorance > _HIGH * top:

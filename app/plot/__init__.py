@@ -1,6 +1,7 @@
 """Results in, Plotly figures out. Users' text is escaped, so that it stays text."""
 
 from .curves import labelling, rejection
+from .decisions import class_coverage, costs, outcomes
 from .diagnosis import feature_effects, loss_by_rows, uncertainty_by_rows
 from .digit_images import digits
 from .held_out import by_group, calibration, row_scatter
@@ -11,12 +12,15 @@ __all__ = [
     "by_group",
     "by_period",
     "calibration",
+    "class_coverage",
     "confusion",
+    "costs",
     "digits",
     "feature_effects",
     "labelling",
     "loss_by_rows",
     "members",
+    "outcomes",
     "predictions",
     "rejection",
     "row_scatter",

@@ -19,7 +19,6 @@ from ..boards.uncertainty_maps import main_board
 from ..captions.decisions import range_of
 from ..captions.maps import whereabouts
 from ..plot.curves import FOLDS
-from ..plot.decisions import class_coverage, costs, outcomes
 from ..state import decisions, evaluations
 from ..state.analysis import Analysis
 from ..state.cache import cached
@@ -97,14 +96,16 @@ class _Report:
         held_out = yield from _finish(evaluations.held_out(analysis), _ASSESSING)
         found = decisions.abstention(analysis, held_out)
         if found.cost_per_case:
-            chart = costs(found)
+            chart = plot.costs(found)
         else:
             curves = {captions.model_name(analysis): ev.rejection_curves(held_out)}
             at, target = found.handed_over.mean, analysis.data.target
             chart = plot.rejection(curves, at, shade=found.kind, unit=target)
         self.draw(chart, decision_maps.rejected(analysis, held_out, found))
         if held_out.classes:
-            self.draw(outcomes(found), class_coverage(decisions.conformal(analysis, held_out)))
+            self.draw(
+                plot.outcomes(found), plot.class_coverage(decisions.conformal(analysis, held_out))
+            )
         return f"{found.sentence} {range_of(analysis, found)}"
 
     def sets(self) -> Progress[str]:

@@ -9,7 +9,7 @@ from uqcore import MODELS, InputError
 from uqcore import evaluation as ev
 from uqcore.data.features import Feature, FeatureSet, add_noise
 from uqcore.evaluation.synthetic.observed_world import ObservedWorld
-from uqcore.evaluation.synthetic.true_losses import NewPoints, diagnose_world
+from uqcore.evaluation.synthetic.true_losses import NewPoints
 
 from .analysis import Analysis
 from .cache import cached
@@ -71,7 +71,7 @@ def diagnosis(analysis: Analysis) -> Job[ev.Diagnosis | None]:
     """From a world's truth where it has one. Otherwise None, until the rows are assessed."""
     if has_truth(analysis):
         more = {"rows": analysis.scene.data.rows, "measure": analysis.model.measure}
-        return _on_world(analysis, diagnose_world, **more)
+        return _on_world(analysis, ev.diagnose_world, **more)
     return Job(partial(_diagnoses, analysis.detached("data", "model")))
 
 

@@ -5,7 +5,6 @@ import pytest
 import uqcore as uq
 from uqcore import evaluation as ev
 from uqcore.evaluation.diagnosis.verdict import judge
-from uqcore.evaluation.synthetic.true_losses import diagnose_world
 from uqcore.models.ensemble import Ensemble
 
 LINEAR = uq.make_model("linear")
@@ -163,5 +162,5 @@ def test_where_held_out_loss_blames_the_features_ten_times_the_rows_gain_little(
     for name, world in uq.WORLDS.items():
         fits = uq.MODELS[model].estimator(world.task)
         if fits and diagnosed(model, name, 500, seed=4).verdict == "features":
-            truth = diagnose_world(uq.make_model(model, world.task), name, 500, seed=4).evidence
+            truth = ev.diagnose_world(uq.make_model(model, world.task), name, 500, seed=4).evidence
             assert truth.from_rows.mean < 0.1 * truth.loss, name

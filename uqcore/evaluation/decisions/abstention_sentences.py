@@ -9,7 +9,7 @@ from ...measures import MEASURES
 from ...wording import counted, joined, number, pair, percent, percents, quoted
 from ..metrics import MIN_PROBABILITY, format_score
 from ..validation.cross_validation import HeldOut
-from ..validation.quality_sentences import _which
+from ..validation.quality_sentences import which_class
 from .costs import HANDED_OVER, CostRule
 from .pooling import Pool
 from .thresholds import SHARE_TOLERANCE
@@ -62,7 +62,11 @@ def condition(found: "Abstention", pool: Pool) -> str:
 def which_rare(pool: Pool, name: str | None) -> str:
     """Name the rare classes, to follow "rows"."""
     rare = pool.rare
-    return f"of {len(rare)} rare classes" if len(rare) > 1 else _which(pool.classes[rare[0]], name)
+    return (
+        f"of {len(rare)} rare classes"
+        if len(rare) > 1
+        else which_class(pool.classes[rare[0]], name)
+    )
 
 
 def _capital(text: str) -> str:

@@ -116,7 +116,8 @@ def diagnose_world(
     Examples
     --------
     >>> import uqcore as uq
-    >>> [diagnose_world(uq.make_model("gp"), "moons", n).verdict for n in (20, 1000)]
+    >>> from uqcore import evaluation as ev
+    >>> [ev.diagnose_world(uq.make_model("gp"), "moons", n).verdict for n in (20, 1000)]
     ['rows', 'features']
     """
     check_count("rows", rows, 2)

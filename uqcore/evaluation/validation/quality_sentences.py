@@ -36,7 +36,7 @@ def describe(found: "Quality", scheme: Scheme, target: str | None, closer: bool)
 def _rare(found: "Quality", scheme: Scheme, target: str | None) -> list[str]:
     rare = found.by_class[found.by_class.index.isin(found.rare)]
     rows, caught, missed, alarms = found.totals(found.rare).values()
-    which = f"of {len(rare)} rare classes" if len(rare) > 1 else _which(found.rare[0], target)
+    which = f"of {len(rare)} rare classes" if len(rare) > 1 else which_class(found.rare[0], target)
     sentences = [
         f"On {scheme.rows}, the model catches {caught:,} of {counted(rows, 'row')} {which} and "
         f"misses {missed:,}, with {counted(alarms, 'false alarm')}."
@@ -59,7 +59,7 @@ def worst_first(by_class: pd.DataFrame) -> pd.DataFrame:
     return by_class.sort_values(["recall", "rows"], ascending=[True, False])
 
 
-def _which(label: Any, target: str | None) -> str:
+def which_class(label: Any, target: str | None) -> str:
     """Name a class, to follow "rows"."""
     is_word = isinstance(label, str) and any(map(str.isalpha, label))
     name = quoted(label, _MAX_NAME) if isinstance(label, str) else str(label)
