@@ -46,10 +46,14 @@ def board(
     """
     maps, classes, y = analysis.maps, analysis.data.classes, analysis.data.rows.y
     kept = y.index.isin(maps.dots if rows is None else rows) | y.index.isin(ringed)
-    notes = _unseen(analysis, thinned=rows is None and not kept.all())
-    extras["caption"] = " ".join([extras.get("caption", ""), *notes]).strip()
+    extras["caption"] = f"{extras.get('caption', '')} {_unseen(analysis)}".strip()
+    if rows is None and not kept.all() and not maps.is_anonymous:
+        extras["aboutDots"] = f"Dots are a sample{', richer in rare classes' * bool(maps.scarce)}."
     kept &= ~np.isnan(maps.places).any(axis=1) & (not maps.is_anonymous)
     y, places = y[kept], maps.places[kept]
+    if maps.shows_rows:  # whole numbers would put all dots on a few lines
+        for at, axis, bins in zip(places.T, maps.plane.axes, maps.tiles.bins, strict=True):
+            at += 0 if axis.levels else bins.unit * axis.jitter(y.index)
     height = places[:, 1] if places.shape[1] == 2 else np.zeros(len(y)) if classes else y
     points = {
         "row": y.index.to_numpy(np.int32),
@@ -77,9 +81,11 @@ def board(
     }
 
 
-def _unseen(analysis: Analysis, thinned: bool) -> list[str]:
+def _unseen(analysis: Analysis) -> str:
     """Which rows a map leaves out."""
     maps = analysis.maps
+    if maps.is_anonymous and not maps.shows_rows:
+        return ""
     placed = ~np.isnan(maps.places).any(axis=1)
     low, high = np.reshape(maps.tiles.window if maps.shows_rows else maps.window, (-1, 2)).T
     counts = {
@@ -87,12 +93,7 @@ def _unseen(analysis: Analysis, thinned: bool) -> list[str]:
         "outside the view": ((maps.places < low) | (maps.places > high)).any(axis=1)[placed].sum(),
     }
     missing = [f"{counted(count, 'row')} {why}" for why, count in counts.items() if count]
-    notes = [f"Not shown: {' and '.join(missing)}."] if missing else []
-    if maps.is_anonymous:
-        return notes * maps.shows_rows
-    if thinned:
-        notes.insert(0, f"Dots are a sample{', richer in rare classes' * bool(maps.scarce)}.")
-    return notes
+    return f"Not shown: {' and '.join(missing)}." if missing else ""
 
 
 def _axis(analysis: Analysis, axis: Axis, coordinates: Array) -> dict[str, Any]:

@@ -45,9 +45,13 @@ class Layer(NamedTuple):
 
     @property
     def fields(self) -> Panel:
-        counts, least = self.counts.astype(np.int32), self.tiles.min_rows
-        tiles = {"window": self.tiles.window, "across": counts.shape[1], "counts": counts}
-        return {"tiles": tiles | {"least": least}, "points": "plane"}
+        tiles, counts = self.tiles, self.counts.astype(np.int32)
+        is_whole = counts.sum() == (tiles.of_rows >= 0).sum()
+        empty = "no rows" if is_whole else "no rows assessed"
+        if tiles.min_rows > 1:
+            empty = f"under {tiles.min_rows} rows"
+        grid = {"window": tiles.window, "across": counts.shape[1], "counts": counts}
+        return {"tiles": grid | {"empty": empty}, "points": "plane"}
 
 
 def fitted(scale: Scale, *layers: Layer, most: float = np.inf) -> Scale:

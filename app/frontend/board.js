@@ -6,14 +6,14 @@ import { DOT, PLAIN_MARK, sprite } from "./marks.js";
 import { outbox } from "./outbox.js";
 import { Panel } from "./panel.js";
 import { themeOf } from "./theme.js";
-import { emptyName, hasSmallTiles, linesWithin, pixelsOf } from "./tiles.js";
+import { hasSmallTiles, linesWithin, pixelsOf } from "./tiles.js";
 import { Toolbar } from "./toolbar.js";
 
 const UNFOLD = 900; // milliseconds for the rows to glide between a line and a plane
 // Marks shrink as rows are added beyond this many, between these radii in pixels.
 const [FEW_ROWS, SMALLEST_MARK, LARGEST_MARK] = [150, 1.1, 5.5];
 // On tiles they are smaller, and those of a scarce class are never below this radius.
-const [ON_TILES, SCARCE_MARK] = [0.62, 2.5];
+const [ON_TILES, SCARCE_MARK] = [0.62, 2.9];
 const FEW_ON_TILES = 400;
 
 /** A point that the server has not seen yet. Its row number is no whole one. @param {Edit} edit */
@@ -97,7 +97,6 @@ export class Board {
     for (const panel of this.panels.splice(data.panels.length)) panel.close();
     this.panels.forEach((panel, i) => panel.update(data.panels[i]));
     this.headline.textContent = data.headline ?? "";
-    this.caption.textContent = data.caption ?? "";
     this.toolbar.update(data);
     if (reshaped) for (const panel of this.panels) panel.resize();
     if (unfolds && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.unfold();
@@ -133,6 +132,8 @@ export class Board {
     this.sprites[DOT] = sprite(PLAIN_MARK, 1.6);
     this.dotted = this.wantsDots === undefined ? this.usuallyDotted() : this.wantsDots ? this.panels : [];
     this.toolbar.dots.ariaPressed = `${this.dotted.length > 0}`;
+    const { caption, aboutDots } = this.data;
+    this.caption.textContent = [caption, this.dotted.length && aboutDots].filter(Boolean).join(" ");
     this.explainSymbols(first.spec);
     this.draw();
     return Promise.all(this.panels.map((panel) => panel.drawAxes()));
@@ -150,7 +151,7 @@ export class Board {
   /** @param {PanelData} spec */
   explainSymbols({ tiles, marked, markedAs }) {
     const symbols = Object.entries({
-      "uq-hatched": tiles?.counts.includes(0) && emptyName(tiles),
+      "uq-hatched": tiles?.counts.includes(0) && tiles.empty,
       "uq-small": tiles && hasSmallTiles(tiles) && "one or two rows",
       "uq-ring": this.dotted.length && marked?.length && markedAs,
     }).filter(([, name]) => name);

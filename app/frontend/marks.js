@@ -113,9 +113,14 @@ export function format(value) {
   return size >= 0.1 ? value.toFixed(size < 10 ? 2 : 1) : `${Number(value.toPrecision(2))}`;
 }
 
-/** "0.61 bits", "±5.20 minutes" or "37%". @param {number} value @param {string} unit */
-export function amount(value, unit, named = true) {
+/**
+ * "0.61 bits", "±5.20 minutes" or "37%".
+ * @param {number} value @param {string} unit @param {number} [decimals]
+ */
+export function amount(value, unit, named = true, decimals = Infinity) {
   if (unit === "%") return `${value.toFixed(value > 0 && value < 1 ? 1 : 0)}%`;
   const [sign, name] = unit.startsWith("± ") ? ["±", unit.slice(2)] : ["", unit];
-  return `${sign}${format(value)}${named ? ` ${name}` : ""}`;
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  const text = decimals < 10 ? value.toLocaleString("en", digits) : format(value);
+  return `${sign}${text}${named ? ` ${name}` : ""}`;
 }

@@ -4,7 +4,7 @@ import { outline, ramp } from "./marks.js";
 import { literal } from "./plotly.js";
 import { css, rgb } from "./theme.js";
 import { axisOf } from "./ticks.js";
-import { emptyName, linesWithin } from "./tiles.js";
+import { linesWithin } from "./tiles.js";
 
 /** @import { Panel } from "./panel.js" */
 
@@ -61,7 +61,7 @@ function tileTraces({ tiles, ranges: [x0, x1, y0, y1], board: { theme } }, grid)
     return lines.slice(0, linesWithin(pixels, SLIDE.size)).map(literal).join("<br>");
   });
   return [
-    { type: "bar", name: emptyName(grid), ...everywhere, marker: { color: paper, pattern } },
+    { type: "bar", name: grid.empty, showlegend: grid.counts.includes(0), ...everywhere, marker: { color: paper, pattern } },
     {
       type: "bar",
       showlegend: false,
@@ -91,7 +91,7 @@ function rowTraces(panel) {
     const places = panel.drawn.filter((place) => place.mark === i);
     const line = { color: outline(color), width: radius / 4 };
     const opacity = places.map((place) => panel.opacityOf(place));
-    const marker = { color, symbol, size: 2 * enlarged * radius, line, opacity };
+    const marker = { color, symbol, size: (symbol === "circle" ? 2 : 2.7) * enlarged * radius, line, opacity };
     return { ...at(places), name: literal(name), marker, legendrank: i };
   });
   const marked = panel.drawn.filter(({ row }) => panel.marked?.has(row));
@@ -118,7 +118,7 @@ export function slideOf(panel) {
     layout.images = [{ ...place, source: panel.image.toDataURL(), sizing: "stretch", layer: "below" }];
   }
   if (board.data.whatIf) {
-    const corner = { xref: "paper", yref: "paper", x: 0.01, y: 0.99, showarrow: false, borderpad: 5 };
+    const corner = { xref: "paper", yref: "paper", x: 0.01, y: 0.99, showarrow: false, borderpad: 8 };
     layout.annotations = [{ ...corner, text: board.data.whatIf, bgcolor: css(board.theme.paper, 0.9) }];
   }
   const nothing = { x: [null], y: [null], mode: "markers" };
@@ -137,6 +137,6 @@ export function slideOf(panel) {
     i % 4 === axis ? [value] : i % 4 === axis + 2 ? [value, null] : []);
   const line = { width: 1, color: css(board.theme.ink, 0.45) };
   data.push({ x: ends(0), y: ends(1), mode: "lines", line, showlegend: false }, ...rowTraces(panel));
-  const margin = { l: axes[1].margin + 30, r: 40, t: 140, b: axes[0].margin + 20 };
+  const margin = { l: axes[1].margin + 30, r: 40, t: 145, b: axes[0].margin + 20 };
   return { data, layout, margin, title: `${spec.title}: ${spec.about}`, subtitle: spec.figure };
 }

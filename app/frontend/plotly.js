@@ -57,7 +57,7 @@ export function addExports(parent, figure, width) {
       const { data, layout, title, subtitle = "", margin = { l: 100, r: 40, t: 100, b: 90 } } = figure();
       const slide = {
         ...layout,
-        title: { text: literal(title), subtitle: { text: literal(subtitle) }, y: 0.95 },
+        title: { text: `${literal(title)}<br><sub>${literal(subtitle)}</sub>`, y: 0.945 },
         margin,
         paper_bgcolor: css(theme.paper),
       };

@@ -14,9 +14,6 @@ const HATCH = 6; // pixels between two lines
 const rows = (count) => `${count.toLocaleString("en")} ${count === 1 ? "row" : "rows"}`;
 
 /** @param {TileGrid} grid */
-export const emptyName = ({ least }) => (least > 1 ? `under ${least} rows` : "no rows");
-
-/** @param {TileGrid} grid */
 export const hasSmallTiles = ({ counts }) => counts.some((count) => count && count < FEW_ROWS);
 
 /** A tile's width and height in the data. @param {TileGrid} grid */
@@ -37,8 +34,10 @@ export function centreOf(grid, tile) {
 }
 
 /** @param {PanelData} spec @param {number} tile */
-function valueOf({ means, unit, legend, choice, strength }, tile, named = true) {
-  if (means) return amount(means[tile], unit, named);
+function valueOf({ means, unit, low, top, legend, choice, strength }, tile, named = true) {
+  // All tiles have the same decimals: those that show the scale's length to two or three digits.
+  const decimals = Math.max(0, Math.ceil(1.3 - Math.log10(top - low)));
+  if (means) return amount(means[tile], unit, named, decimals);
   return `${named ? `${legend?.[choice[tile]].name} ` : ""}${Math.round(strength[tile] / 2.55)}%`;
 }
 
@@ -46,7 +45,7 @@ function valueOf({ means, unit, legend, choice, strength }, tile, named = true) 
 export function readTile(spec, grid, at) {
   const tile = tileAt(grid, at);
   if (tile < 0) return "";
-  return grid.counts[tile] ? `${valueOf(spec, tile)} · ${rows(grid.counts[tile])}` : emptyName(grid);
+  return grid.counts[tile] ? `${valueOf(spec, tile)} · ${rows(grid.counts[tile])}` : grid.empty;
 }
 
 /** Those that have rows. @param {PanelData} spec @param {TileGrid} grid @param {Theme} theme @returns {Tile[]} */

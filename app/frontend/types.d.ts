@@ -11,8 +11,8 @@ interface Axis { title: string; ticks: string[]; unit: string }
 interface Point { row: number; x: number; y: number; mark: number; ringed?: number }
 interface PlacedPoint extends Point { at: Pair }
 
-/** Counts run across, then up. A tile with fewer rows than `least` has a count of 0. */
-interface TileGrid { window: number[]; across: number; counts: Int32Array; least: number }
+/** Counts run across, then up. `empty` is what to call a tile whose count is 0. */
+interface TileGrid { window: number[]; across: number; counts: Int32Array; empty: string }
 /** Its `side` is a share of its `size`. Its `lines` are its value and its count. */
 interface Tile { centre: Pair; size: Pair; side: number; colour: string; ink: string; lines: string[] }
 
@@ -68,6 +68,8 @@ interface BoardData extends ReturnAddress {
   panels: PanelData[];
   headline?: string;
   caption?: string;
+  /** Added to the caption while the rows are drawn. */
+  aboutDots?: string;
   probe?: number[];
   columns?: number;
   compact?: boolean;

@@ -105,9 +105,23 @@ class Axis:
         if not self.levels:
             return without(values, self._codes) - self.origin
         level = pd.Index(self.levels).get_indexer(pd.Index(values))
-        hashes = pd.util.hash_array(column.index.to_numpy() + sum(self.name.encode()))
-        jitter = _JITTER_WIDTH * (hashes % _JITTER_STEPS / _JITTER_STEPS - 0.5)
-        return np.where(level < 0, np.nan, level + jitter)
+        return np.where(level < 0, np.nan, level + self.jitter(column.index))
+
+    def jitter(self, rows: pd.Index) -> Array:
+        """Give each row a fixed offset, so that rows with one value do not hide each other.
+
+        Parameters
+        ----------
+        rows : Index of int, shape (rows,)
+            The rows' numbers.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Between -0.35 and 0.35.
+        """
+        hashes = pd.util.hash_array(rows.to_numpy() + sum(self.name.encode()))
+        return _JITTER_WIDTH * (hashes % _JITTER_STEPS / _JITTER_STEPS - 0.5)
 
     def level(self, coordinates: Array | float) -> Any:
         """Find the nearest level to each coordinate.

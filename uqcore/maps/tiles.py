@@ -18,6 +18,7 @@ _ROWS_PER_TILE = 2.5  # if the rows filled the window evenly; they fill about ha
 #: An axis gets a bin for each value if it has at most this many, such as the months, or if that
 #: makes at most so many times more bins than were wanted.
 _FEW_VALUES, _OWN_BINS = 12, 1.5
+_COARSER = 1.15  # between two round widths, the wider gives the steadier means
 _TOLERANCE = 1e-6  # of a step: 0.3 is a multiple of 0.1, though not in floating point
 _RESOLUTION, _SMALLEST_STEP = 1e-12, 1e-300  # finer bins would drown in rounding errors
 #: Pairs of axes are judged on a sample, by coarse tiles that lean on so many rows of the average.
@@ -112,7 +113,7 @@ def _bins(axis: Axis, coordinates: Array, low: float, high: float, wanted: float
         step = unit
     else:
         steps = candidates[_is_multiple(candidates, unit)] if unit else candidates
-        step = float(steps[abs(np.log(steps / ideal)).argmin()])
+        step = float(steps[abs(np.log(steps / (_COARSER * ideal))).argmin()])
     start = min(float(step * np.floor((low + unit / 2) / step) - unit / 2), float(low))
     return Bins(start, step, int((high - start) / step) + 1, unit)
 
