@@ -73,10 +73,7 @@ def of_tiles(analysis: Analysis, held_out: HeldOut) -> str:
 def _how_assessed(held_out: HeldOut) -> str:
     scheme = held_out.scheme
     if scheme.is_forward:
-        return (
-            "each assessed by a model of the past. The earliest had none, so later rows stood in, "
-            "and the figures above the maps leave them out"
-        )
+        return "each assessed from the past (the earliest from later rows, and in no figure)"
     unseen = "it" if scheme.group is None else f"its {quoted(scheme.group)}"
     return f"each assessed by a model that had not seen {unseen}"
 

@@ -17,13 +17,19 @@ export const drawn = new Map();
 const fetched = new Set();
 /** @type {PageData | undefined} */
 let latest;
+/** Whether a click has opened the inspector, which is then to be brought into view. */
+let hasProbed = false;
 
 export function announce() {
   const stamps = new Set(drawn.values());
   const { dataset } = document.documentElement;
+  hasProbed ||= outbox.log.some(({ op }) => op === "probe");
   const waiting = !latest || latest.ask || latest.unfinished || outbox.log.length;
-  if (!waiting && latest?.drawings.every((stamp) => stamps.has(stamp))) dataset.drawn = latest.run;
-  else if (dataset.drawn) delete dataset.drawn;
+  if (!waiting && latest?.drawings.every((stamp) => stamps.has(stamp))) {
+    if (hasProbed) document.querySelector(".st-key-inspector")?.scrollIntoView({ block: "nearest" });
+    hasProbed = false;
+    dataset.drawn = latest.run;
+  } else if (dataset.drawn) delete dataset.drawn;
 }
 
 /** @param {PageData} data @param {Component} component */

@@ -37,7 +37,7 @@ export function centreOf(grid, tile) {
 function valueOf({ means, unit, low, top, legend, choice, strength }, tile, named = true) {
   // All tiles have the same decimals: those that show the scale's length to two or three digits.
   const decimals = Math.max(0, Math.ceil(1.3 - Math.log10(top - low)));
-  if (means) return amount(means[tile], unit, named, decimals);
+  if (means) return amount(means[tile], unit, named, named ? undefined : decimals);
   return `${named ? `${legend?.[choice[tile]].name} ` : ""}${Math.round(strength[tile] / 2.55)}%`;
 }
 

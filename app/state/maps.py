@@ -141,6 +141,7 @@ class Maps(Part):
         return self._tiles_over(self._coarse(self.plane.extent(self._data.rows.X, margin=0)))
 
     @property
+    @cached()
     def tiles(self) -> Tiles:
         """Those in view, with the training rows."""
         return self._all_tiles if self.window == self.home else self._tiles_over(self.window)

@@ -120,6 +120,7 @@ CALLS = {
     "excess_noise": lambda a: evaluations.excess_noise(a, ("linear", "gp")),
     **{name: lambda a, n=name: getattr(a.maps, n) for name in ("plane", "home", "truth", "places")},
     "_all_tiles": lambda a: len(a.maps.plane.axes) == 2 and a.maps._all_tiles,
+    "tiles": lambda a: len(a.maps.plane.axes) == 2 and a.maps.tiles,
     "_telling_pair": lambda a: len(a.data.design.inputs) > 2 and a.maps._telling_pair(),
     "_sample": lambda a: a.maps._sample(10),
     "_as_fitted": lambda a: row_values._as_fitted(a),

@@ -77,8 +77,11 @@ def agrees(name, shown, analysis):
         case "axis_0" | "axis_1":
             return shown == analysis.but(components=False).maps.axes[int(name[-1])]
         case "hold":
-            named = {"typical": "Follow the data", "middle": "Stay at medians"}
-            return shown == (named.get(scene.view.hold) or f"Stay at row {scene.view.hold + 1}")
+            named = {"typical": "What if: typical values", "middle": "What if: medians"}
+            if analysis.maps.shows_rows:
+                return shown == "As in the real rows"
+            hold = "typical" if scene.view.hold is None else scene.view.hold
+            return shown == (named.get(hold) or f"What if: as in row {hold + 1}")
         case "rule":
             start = {"share": "A share", "goal": "A target", "costs": "Costs"}
             return shown.startswith(start[scene.decision.rule])
@@ -107,7 +110,8 @@ _REACH = {
     "components": ({"components"}, _VIEW),
     "model": ({"model"}, {"variant", "members", "measure", "strategy"}),
     "variant": ({"variant", "model"}, set()),
-    "brush": ({"painted", "erased", "blank"}, set()),
+    "hold": ({"hold", "axes"}, _VIEW),
+    "brush": ({"painted", "erased", "blank", "hold", "axes"}, set()),
     None: (set(), set()),
 }
 _SAME_AS = {"extras": "features", "kind": "reading", "axis_0": "axes", "axis_1": "axes"}

@@ -101,7 +101,7 @@ def test_inspecting_a_row_changes_no_map_and_matches_the_read_out(visit):
         if row := page.locator(".uq-board").get_attribute("data-ringed"):
             break
     assert (page.locator(".uq-caption").inner_text(), means(page)) == before
-    choose(page, "The other features", f"Stay at row {int(row) + 1}")
+    choose(page, "The other features", f"What if: as in row {int(row) + 1}")
     assert f"Held at row {int(row) + 1}:" in page.locator(".uq-caption").inner_text()
 
 
