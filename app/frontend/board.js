@@ -49,9 +49,9 @@ export class Board {
     this.toolbar = new Toolbar(this, this.node);
     this.grid = element("div", "uq-grid", this.node);
     this.headline = element("p", "uq-headline", this.node);
-    const notes = element("p", "uq-caption", this.node);
+    const notes = element("p", "uq-notes", this.node);
     this.legend = element("span", "uq-symbols", notes);
-    this.caption = element("span", "", notes);
+    this.caption = element("span", "uq-caption", notes);
     this.headline.ariaLive = "polite";
     this.observer = new ResizeObserver(() => {
       if (!this.node.isConnected) return;

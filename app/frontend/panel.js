@@ -32,7 +32,9 @@ export class Panel {
   box = "";
   shownKey = "";
   signature = "";
+  /** The room that the page gives the map, and the height that long labels add. */
   size = [1, 1];
+  extra = 0;
   /** @type {Json} */
   layout = {};
   width = 1;
@@ -108,24 +110,26 @@ export class Panel {
     element("span", "uq-unit", this.key, amount(spec.top, spec.unit).replace(/ |$/, beyond ? "+$&" : "$&"));
   }
 
-  // The margins depend on the labels, and those on the room that the margins leave.
+  // The margins depend on the labels. Long ones below the map add to its height.
   measure() {
     const { theme } = this.board;
     const [width, height] = this.size;
-    const within = (/** @type {number} */ l, /** @type {number} */ b) =>
-      [width - l - 4, height - b - 2].map((length) => Math.max(1, length));
-    const [, up] = axesOf(this, within(0, 3.7 * theme.size), theme);
-    const [across] = axesOf(this, within(up.margin, 0), theme);
-    const [l, b] = [up.margin, across.margin];
+    const usual = Math.round(3.7 * theme.size);
+    this.height = Math.max(1, height - usual - 2);
+    const [, up] = axesOf(this, [width, this.height], theme);
+    this.width = Math.max(1, width - up.margin - 4);
+    const [across] = axesOf(this, [this.width, this.height], theme);
+    this.extra = Math.max(0, across.margin - usual);
     this.layout = layoutOf(this, [across, up]);
-    this.frame = { margin: { l, r: 4, t: 2, b, pad: 2 }, width, height };
-    [this.width, this.height] = within(l, b);
-    this.node.style.setProperty("--margin", `${l}px`);
+    const margin = { l: up.margin, r: 4, t: 2, b: usual + this.extra, pad: 2 };
+    this.frame = { margin, width, height: height + this.extra };
+    this.node.style.setProperty("--margin", `${up.margin}px`);
+    this.node.style.setProperty("--labels", `${this.extra}px`);
   }
 
   // Reading the size makes the browser lay out the page, so a stroke's frames do without.
   resize() {
-    this.size = [this.plot.clientWidth, this.plot.clientHeight];
+    this.size = [this.plot.clientWidth, this.plot.clientHeight - this.extra];
   }
 
   get ranges() {

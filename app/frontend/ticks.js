@@ -39,7 +39,7 @@ function nameTicks(names, room, upright, size) {
   const lines = fits
     ? along
     : names.map((name) =>
-      (upright && room > 2.4 * size ? wrapped(name, longest) : [name]).map((line) => shortened(line, longest)));
+      (upright && room > 2.6 * size ? wrapped(name, longest) : [name]).map((line) => shortened(line, longest)));
   const every = fits ? 1 : Math.ceil((1.1 * size) / room);
   const depth = fits
     ? 1.3 * size * Math.max(...lines.map(({ length }) => length))

@@ -1,5 +1,6 @@
 """For a random walk: what each control must show, and what else using it may change."""
 
+from app.state.decisions import NO_REVIEW, error_costs
 from app.state.scene import TABLE_KEYS, VARIANTS, Scene
 from app.state.sources import BUILT_IN
 from uqcore import MEASURES, MODELS
@@ -39,8 +40,9 @@ _READ = {
     "day_first": {True: "day first", False: "month first"},
     "keep_na": {True: "are words", False: "are gaps"},
 }
-#: These show a lesson's state, or a count that only a finished simulation knows.
-NOT_OF_THE_SCENE = ("lesson_choice", "guess", "turn")
+#: These show a lesson's state, a count that only a finished simulation knows, or the cost that
+#: is being edited.
+NOT_OF_THE_SCENE = ("lesson_choice", "guess", "turn", "cost_true", "cost_said", "own_cost")
 
 
 def agrees(name, shown, analysis):
@@ -82,6 +84,13 @@ def agrees(name, shown, analysis):
                 return shown == "As in the real rows"
             hold = "typical" if scene.view.hold is None else scene.view.hold
             return shown == (named.get(hold) or f"What if: as in row {hold + 1}")
+        case "group" | "time":
+            chosen = scene[name]
+            return shown.startswith("Guess") if chosen is None else shown == (chosen or "None")
+        case "can_review":
+            return shown is (scene.decision.review_cost < NO_REVIEW)
+        case "miss" | "false_alarm":
+            return float(shown) in error_costs(analysis, data.classes).values()
         case "rule":
             start = {"share": "A share", "goal": "A target", "costs": "Costs"}
             return shown.startswith(start[scene.decision.rule])
@@ -93,7 +102,18 @@ def agrees(name, shown, analysis):
 
 _VIEW = {"window", "probe"}
 _FALLBACKS = {"model", "variant", "members", "measure", "show", "check", "comparison", "strategy"}
-_MEANING = {*_VIEW, *_FALLBACKS, "painted", "erased", "blank", "hold", "task"}
+_MEANING = {
+    *_VIEW,
+    *_FALLBACKS,
+    "painted",
+    "erased",
+    "blank",
+    "hold",
+    "task",
+    "group",
+    "time",
+    "error_costs",
+}
 #: For an action: the settings that it may set, and those that it may return to their defaults.
 _REACH = {
     "source": ({"source", *TABLE_KEYS}, _FALLBACKS),
@@ -110,11 +130,16 @@ _REACH = {
     "components": ({"components"}, _VIEW),
     "model": ({"model"}, {"variant", "members", "measure", "strategy"}),
     "variant": ({"variant", "model"}, set()),
+    "group": ({"group", "features"}, _VIEW),
+    "time": ({"time", "features"}, _VIEW),
     "hold": ({"hold", "axes"}, _VIEW),
     "brush": ({"painted", "erased", "blank", "hold", "axes"}, set()),
     None: (set(), set()),
 }
-_SAME_AS = {"extras": "features", "kind": "reading", "axis_0": "axes", "axis_1": "axes"}
+_SAME_AS = {
+    **{"extras": "features", "kind": "reading", "axis_0": "axes", "axis_1": "axes"},
+    **{"miss": "error_costs", "false_alarm": "error_costs", "can_review": "review_cost"},
+}
 
 
 def untouched_changes(action, before, after):

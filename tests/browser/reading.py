@@ -32,7 +32,8 @@ _NUMBERS = """() => {
   const hash = (text) => [...text].reduce((sum, c) => (sum * 31 + c.charCodeAt(0)) | 0, 0);
   const own = "button, [data-testid=stAlertContentError], .st-key-progress, pre";
   const texts = all(`[data-testid=stMarkdown], [data-testid=stMetric], .uq-panel figcaption,
-    [data-testid=stAlertContentInfo], .uq-key, .uq-headline:not(.st-key-drawing_row_maps *), .uq-caption, .uq-chart .legendtext`);
+    [data-testid=stAlertContentInfo], .uq-key, .uq-headline:not(.st-key-drawing_row_maps *),
+    .uq-caption, .uq-chart .legendtext`);
   const unringed = all(".uq-board").every((board) => !board.dataset.ringed);
   return {
     texts: texts.filter((node) => !node.closest(own))

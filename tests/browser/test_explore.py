@@ -143,10 +143,13 @@ def test_zoom_is_linked_and_survives_a_refit(visit):
 
 def test_the_inspector_agrees_with_the_crosshair(visit):
     page = visit("?source=three")
-    page.mouse.click(*spot(page, 0.3, 0.2))
-    drawn(page)
+    page.mouse.move(*(at := spot(page, 0.3, 0.2)))
     read = [float(text.split()[0]) for text in page.locator(".uq-surface output").all_inner_texts()]
+    page.mouse.click(*at)
+    drawn(page)
     text = page.locator(".st-key-inspector").inner_text()
+    assert page.get_by_text("Formulas").bounding_box()["y"] < 750
+    assert page.locator(".uq-surface").first.bounding_box()["y"] > 40
     told = [
         float(re.search(rf"{kind} ([\d.]+) bits", text)[1])
         for kind in ("Aleatoric", "Epistemic", "Total")

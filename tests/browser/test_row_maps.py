@@ -1,9 +1,10 @@
 """A table's maps of its real rows, as a visitor meets them."""
 
 import re
+from itertools import pairwise
 
 from tests.app.test_row_maps import customers
-from tests.browser.driving import choose, drawn, go, points, spot, stroke, tool, upload
+from tests.browser.driving import choose, drawn, go, points, scroll_to, spot, stroke, tool, upload
 from uqcore.data.writing import csv_bytes
 
 TABLE = customers(400).drop(columns="spent")
@@ -14,6 +15,7 @@ def opened(visit, table=TABLE):
     upload(page, "t.csv", csv_bytes(table))
     choose(page, "Across", "plan")
     choose(page, "Up", "paid")
+    scroll_to(page.get_by_text("Predicting left"))
     return page
 
 
@@ -47,8 +49,9 @@ def test_a_dot_opens_its_row_and_check_rows_tells_it_from_its_tile(visit):
         drawn(page)
         if row := page.locator(".uq-board").get_attribute("data-ringed"):
             break
+    total = r".* ([\d.]+ bits) total"
     said = re.search(
-        rf"Row {int(row) + 1} has .* ([\d.]+ bits) total\.\s+(\d+) rows average .* ([\d.]+ bits) total",
+        rf"Row {int(row) + 1} has {total}\.\s+(\d+) rows average {total}",
         page.locator(".st-key-inspector").inner_text(),
     )
     go(page, "Check rows")
@@ -83,5 +86,5 @@ def test_long_and_many_category_names_do_not_overlap(visit):
         assert len(boxes) >= 5
         assert all(box["y"] + box["height"] <= plot["y"] + plot["height"] for box in boxes)
         if length:
-            gaps = [b[side] - a[side] - a[length] for a, b in zip(boxes, boxes[1:], strict=False)]
+            gaps = [b[side] - a[side] - a[length] for a, b in pairwise(boxes)]
             assert min(gaps) > -3

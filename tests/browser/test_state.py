@@ -93,9 +93,10 @@ def test_inspecting_a_row_changes_no_map_and_matches_the_read_out(visit):
     page = visit("?source=penguins&model=forest")
     before = page.locator(".uq-caption").inner_text(), means(page)
     for x in range(40, 60, 2):
-        page.mouse.click(*spot(page, x / 100, 0.5))
-        drawn(page)
+        page.mouse.move(*(at := spot(page, x / 100, 0.5)))
         read = page.locator(".uq-surface output").first.inner_text().split()[0]
+        page.mouse.click(*at)
+        drawn(page)
         told = page.locator(".st-key-inspector").inner_text().split("Aleatoric ")[1].split()[0]
         assert float(read) == pytest.approx(float(told), abs=0.0056)
         if row := page.locator(".uq-board").get_attribute("data-ringed"):

@@ -20,7 +20,7 @@ from tests.browser.reading import controls
 #: For an action that opens a whole other scene.
 ANYTHING = "anything"
 PAGES = {"Explore": 5, "Check rows": 3, "Compare": 2, "Decide": 2, "Share": 1, "Learn": 1}
-MENUS = ("Members and seed", "Derived and noise features")
+MENUS = ("Members and seed", "Derived and noise features", "Tested on")
 
 
 def _table(name, header, row, separator=","):
@@ -176,7 +176,8 @@ class Walker:
 
     def open_a_menu(self):
         """It stays open until the step has been checked."""
-        body = open_menu(self.page, self.rng.choice(MENUS))
+        menus = [name for name in MENUS if self.page.get_by_role("button", name=name).count()]
+        body = open_menu(self.page, self.rng.choice(menus))
         return self.use_a_control(body) if self.rng.random() < 0.6 else None
 
     def close_menus(self):
