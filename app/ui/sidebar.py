@@ -100,7 +100,6 @@ def _splitting(ws: Workspace) -> None:
     label = f"Tested on {', '.join(tested) or 'random rows'}"
     menu = st.popover(label, icon=":material/call_split:", width="stretch", key="splits_menu")
     with menu, st.container(width=300):
-        st.caption("Random test rows flatter a model if rows repeat a subject or follow in time.")
         for key, split in _SPLITS.items():
             guess = f"Guess: {names.get(key, 'none')}" if ws.scene[key] is None else "Guess"
             columns = [

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from ..errors import InputError
 from ..results import Array
 from ..wording import counted, listed, quoted
-from .encoding import as_numbers, is_category
+from .encoding import is_category
 from .reading.dates import text_as_dates
 
 #: In place of a column: have it recognised.
@@ -63,11 +63,11 @@ class Structure:
 
     @cached_property
     def times(self) -> Array | None:
-        """Each row's time as a number. A row without one counts as earlier than all others."""
+        """Each row's time as a rank. A row without one counts as earlier than all others."""
         if self.time is None:
             return None
-        times = as_numbers(self.time)
-        return np.where(np.isfinite(times), times, -np.inf)
+        ranks = pd.factorize(self.time, sort=True)[0]
+        return np.where(ranks < 0, -np.inf, ranks)
 
     def clusters(self, duplicates: Array) -> Array:
         """Number the sets of rows that must stay together: subjects, joined by their duplicates.

@@ -42,6 +42,10 @@ def test_a_name_alone_is_no_evidence():
     assert not found_in(prepare(drawn(tables.idle_date, 0).rename(columns={"a": "date"})))
 
 
+def test_codes_too_long_for_a_float_stay_apart():
+    assert found_in(prepare(PATIENTS.assign(a=PATIENTS.a + 10**18))) == {"groups": "a"}
+
+
 def test_a_large_table_is_judged_on_whole_subjects():
     rng = np.random.default_rng(0)
     who = rng.permutation(np.repeat(np.arange(20_000), 2))

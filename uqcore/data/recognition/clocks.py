@@ -73,8 +73,8 @@ def clock(at: int, column: pd.Series, heeds_order: bool) -> Clock | None:
 
 
 def _written_as_days(values: Array, low: float, high: float) -> Array | None:
-    """Convert yyyymm, yyyymmdd, and seconds or milliseconds since 1970."""
-    for unit in (1, 1_000):
+    """Convert yyyymm, yyyymmdd, and stamps from seconds to nanoseconds since 1970."""
+    for unit in (1, 1e3, 1e6, 1e9):
         if _STAMPS[0] * unit <= low and high <= _STAMPS[1] * unit:
             return values / unit / _SECONDS_PER_DAY
     for unit in (100, 10_000):

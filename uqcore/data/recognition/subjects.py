@@ -50,6 +50,8 @@ def candidate(at: int, column: pd.Series) -> Candidate | None:
         or sizes.max() > _MAX_LEVEL_SHARE * len(column)
     ):
         return None
+    if column.dtype.kind in "iu":  # as floats, long codes would run together
+        return Candidate(at, pd.factorize(column, sort=True)[0], True)
     values, is_coded = numbers_of(column)
     levels = pd.factorize(np.where(column.isna(), np.nan, values), sort=True)[0]
     return Candidate(at, levels, not is_coded)
