@@ -78,7 +78,7 @@ def reason_to_set_aside(column: pd.Series) -> str | None:
         if not _is_whole(values):
             return None
         with np.errstate(over="ignore"):
-            steps = np.diff(values)
+            steps = np.diff(values if values[0] < values[-1] else values[::-1])
         if rows >= _MIN_COUNTER_ROWS and steps.min() > 0:
             is_short_count = values[0] in (0, 1) and np.mean(steps == 1) >= _UNIT_STEP_SHARE
             if is_short_count or (rows > _MAX_YEARS and np.sum(steps == 1) >= _UNIT_STEPS):

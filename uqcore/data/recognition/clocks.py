@@ -21,6 +21,7 @@ _MIN_TIMES, _MIN_COUNTS = 5, 20  # distinct values of a calendar, and of a plain
 _YEARS = 1800, 2100
 _SECONDS_PER_DAY = 86_400
 _STAMPS = 9e8, 2.2e9  # seconds since 1970, from 1998 to 2039
+_MIN_STAMPED_SECONDS = 3_600  # numbers that lie closer together are more likely codes
 _RECORD_DAYS = 15 * 365  # records seldom span more, and dates of birth seldom less
 # Times are regular if this share of the gaps is within this share of the median gap.
 _REGULAR_GAPS, _GAP_TOLERANCE = 0.7, 0.12
@@ -63,19 +64,17 @@ def clock(at: int, column: pd.Series, heeds_order: bool) -> Clock | None:
         found = Clock(at, days, "dates")
     elif ((heeds_order and _is_sorted(known)) or is_named) and is_whole(column):
         found = Clock(at, values, "count")
-    if found is None:
-        return None
-    return (
-        found
-        if column.nunique() >= (_MIN_COUNTS if found.kind == "count" else _MIN_TIMES)
-        else None
-    )
+    least = _MIN_COUNTS if found and found.kind == "count" else _MIN_TIMES
+    return found if found and len(pd.unique(known)) >= least else None
 
 
 def _written_as_days(values: Array, low: float, high: float) -> Array | None:
     """Convert yyyymm, yyyymmdd, and stamps from seconds to nanoseconds since 1970."""
     for unit in (1, 1e3, 1e6, 1e9):
-        if _STAMPS[0] * unit <= low and high <= _STAMPS[1] * unit:
+        if (
+            _STAMPS[0] * unit <= low
+            and low + _MIN_STAMPED_SECONDS * unit <= high <= _STAMPS[1] * unit
+        ):
             return values / unit / _SECONDS_PER_DAY
     for unit in (100, 10_000):
         if _YEARS[0] * unit <= low and high <= _YEARS[1] * unit:
