@@ -17,17 +17,19 @@ export const drawn = new Map();
 const fetched = new Set();
 /** @type {PageData | undefined} */
 let latest;
-/** Whether a click has opened the inspector, which is then to be brought into view. */
-let hasProbed = false;
+/** The run on which a click opened the inspector. The next brings it into view. @type {string | undefined} */
+let probed;
 
 export function announce() {
   const stamps = new Set(drawn.values());
   const { dataset } = document.documentElement;
-  hasProbed ||= outbox.log.some(({ op }) => op === "probe");
+  if (outbox.log.some(({ op }) => op === "probe")) probed ??= latest?.run;
   const waiting = !latest || latest.ask || latest.unfinished || outbox.log.length;
   if (!waiting && latest?.drawings.every((stamp) => stamps.has(stamp))) {
-    if (hasProbed) document.querySelector(".st-key-inspector")?.scrollIntoView({ block: "nearest" });
-    hasProbed = false;
+    if (probed && probed !== latest.run) {
+      document.querySelector(".st-key-inspector")?.scrollIntoView({ block: "nearest" });
+      probed = undefined;
+    }
     dataset.drawn = latest.run;
   } else if (dataset.drawn) delete dataset.drawn;
 }

@@ -11,12 +11,15 @@ const [HOURS, DAYS, MONTHS] = [[1, 3, 6, 12], [1, 2, 7, 14], [1, 2, 3, 6, 12, 24
 /** @param {string} text */
 const widthOf = (text) => ruler.measureText(text).width;
 
-/** @param {string} text @param {number} room */
+/** Without its middle, since similar names differ at either end. @param {string} text @param {number} room */
 function shortened(text, room) {
-  if (widthOf(text) <= room) return text;
-  const letters = [...text].slice(0, 60);
-  while (letters.length > 1 && widthOf(`${letters.join("")}…`) > room) letters.pop();
-  return `${letters.join("").trimEnd()}…`;
+  const letters = [...text];
+  let cut = text;
+  for (let kept = Math.min(letters.length - 1, 80); kept > 2 && widthOf(cut) > room; kept--) {
+    const tail = Math.round(0.4 * kept);
+    cut = `${letters.slice(0, kept - tail).join("").trimEnd()}…${letters.slice(-tail).join("").trimStart()}`;
+  }
+  return cut;
 }
 
 /** On one line, or on the two most even ones. @param {string} text @param {number} room */
@@ -40,13 +43,14 @@ function nameTicks(names, room, upright, size) {
     ? along
     : names.map((name) =>
       (upright && room > 2.6 * size ? wrapped(name, longest) : [name]).map((line) => shortened(line, longest)));
-  const every = fits ? 1 : Math.ceil((1.1 * size) / room);
+  const every = fits ? 1 : Math.ceil((0.9 * size) / room);
+  const slants = !upright && room > 1.5 * size;
   const depth = fits
     ? 1.3 * size * Math.max(...lines.map(({ length }) => length))
-    : Math.max(...lines.flat().map(widthOf)) * (upright ? 1 : 0.75) + (upright ? 0 : size);
+    : Math.max(...lines.flat().map(widthOf)) * (slants ? 0.75 : 1) + (slants ? size : 0);
   const kept = names.map((_, i) => i).filter((i) => i % every === 0);
   const ticktext = kept.map((i) => lines[i].map(literal).join("<br>"));
-  const tickangle = upright ? (fits ? -90 : 0) : fits ? 0 : -45;
+  const tickangle = upright ? (fits ? -90 : 0) : fits ? 0 : slants ? -45 : -90;
   return { depth, ticks: { tickvals: kept, ticktext, tickangle } };
 }
 
