@@ -136,12 +136,12 @@ def amount(value: float, unit: str = "bits") -> str:
 
     >>> amount(0.62), amount(0.004), amount(4e-7), amount(0), amount(0.38, "degree")
     ('0.62 bits', '0.004 bits', 'under 0.001 bits', '0 bits', '0.38')
-    >>> amount(5.2, plus_minus("minutes")), amount(5.2, plus_minus())
-    ('±5.2 minutes', '±5.2')
+    >>> amount(0.0097), amount(5.2, plus_minus("minutes")), amount(5.2, plus_minus())
+    ('0.01 bits', '±5.2 minutes', '±5.2')
     """
     if unit.startswith("±"):
         return f"±{number(value)}{unit[1:]}"
-    text = f"{value:.3f}" if value < 0.01 else f"{value:.2f}"
+    text = f"{value:.3f}" if round(value, 3) < 0.01 else f"{value:.2f}"
     if value < _LEAST_AMOUNT / 2:
         text = f"under {_LEAST_AMOUNT}" if value > 0 else "0"
     return f"{text} bits" if unit == "bits" else text

@@ -9,7 +9,7 @@ import pandas as pd
 from uqcore.maps import Axis, round_outward
 from uqcore.results import Array
 from uqcore.scales import readable
-from uqcore.wording import counted, plus_minus
+from uqcore.wording import counted
 
 from .. import captions
 from ..captions.maps import what_if
@@ -107,8 +107,7 @@ def _axis(analysis: Analysis, axis: Axis, coordinates: Array) -> dict[str, Any]:
 
 
 def uncertainty_scale(analysis: Analysis) -> Scale:
-    unit = analysis.model.unit if analysis.data.classes else plus_minus(analysis.data.target)
-    return Scale(unit, analysis.model.ceiling, stretch=analysis.scene.view.stretch)
+    return Scale(analysis.model.unit, analysis.model.ceiling, stretch=analysis.scene.view.stretch)
 
 
 def mean_figure(analysis: Analysis, now: float, before: float | None = None) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from uqcore import MODELS, SplitAssessment
 from uqcore import evaluation as ev
 from uqcore.scales import readable, split_averages
+from uqcore.wording import counted
 
 from .. import captions
 from ..captions.maps import caption
@@ -63,7 +64,7 @@ def _of_rows(rivals: dict[str, Analysis]) -> list[Panel]:
         scale = scale_of(widest, *layers)
         scale, finer = beside(scale, above := above or scale)
         for (name, rival), layer in zip(rivals.items(), layers, strict=True):
-            own = replace(scale, unit=uncertainty_scale(rival).unit)
+            own = replace(scale, unit=rival.model.unit)
             panel = tile_panels.field(layer, name, kind, kind, own)
             if why := found[name].early:
                 shown.append(marked_early(panel, f"{kind}, {why}"))
@@ -116,7 +117,7 @@ def gaps(analysis: Analysis, ideal: ev.Ideal) -> Board:
     predictions = [
         (truth, "The truth f*", "how the world really is"),
         (best, "Best in the family h*", f"{family}, {ideal.rows_fitted:,} rows"),
-        (fitted.mean, "Fitted ĥ", f"{family}, {rows:,} rows"),
+        (fitted.mean, "Fitted ĥ", f"{family}, {counted(rows, 'row')}"),
     ]
     divergences = [
         (found.model, "Model gap", "f* to h*: rows won't close it", "model"),

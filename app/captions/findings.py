@@ -47,7 +47,8 @@ def headline(analysis: Analysis, advise: bool = True, excess: ev.ExcessNoise | N
     if excess:
         return own_doing(analysis, excess)
     if advise and analysis.maps.shows_rows and (held_out := row_values.held_out(analysis)):
-        return ev.quality(held_out, analysis.data.target).headline
+        found = ev.quality(held_out, analysis.data.target)
+        return found.headline if found.learned else found.sentence
     picture = _picture(analysis)
     if not evaluations.has_truth(analysis):
         return picture

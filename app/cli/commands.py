@@ -82,7 +82,7 @@ def _account(analysis: Analysis) -> None:
     for note in captions.reading_notes(analysis):
         tell(note)
     data = analysis.data
-    tell(f"Predicting {data.target!r} ({data.task}) from {data.X.shape[1]:,} features.")
+    tell(f"Predicting {data.target!r} ({data.task}) from {counted(data.X.shape[1], 'feature')}.")
 
 
 def score(args: argparse.Namespace) -> None:

@@ -120,6 +120,7 @@ export function format(value) {
 export function amount(value, unit, named = true, decimals = Infinity) {
   if (unit === "%") return `${value.toFixed(value > 0 && value < 1 ? 1 : 0)}%`;
   const [sign, name] = unit.startsWith("± ") ? ["±", unit.slice(2)] : ["", unit];
+  named &&= unit !== "degree"; // of belief, which reads as a plain number
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
   const text = decimals < 10 ? value.toLocaleString("en", digits) : format(value);
   return `${sign}${text}${named ? ` ${name}` : ""}`;

@@ -9,6 +9,7 @@ from uqcore import MEASURES, MODELS, Assessment, make_model
 from uqcore.models import models_for
 from uqcore.results import Array
 from uqcore.scales import averages, true_aleatoric
+from uqcore.wording import plus_minus
 
 from .cache import cached
 from .data import Data
@@ -155,4 +156,4 @@ class Model(Part):
     @property
     def unit(self) -> str:
         data = self._data
-        return MEASURES[self.measure].unit if data.classes else f"SD of {data.target}"
+        return MEASURES[self.measure].unit if data.classes else plus_minus(data.target)

@@ -24,7 +24,7 @@ from ..ui.progress import busy, is_unfinished
 from ..ui.session import workspace
 from .explore import axes, live_maps
 from .reading_options import how_it_was_read, refused_file
-from .trust import assessed, trust, unit_of
+from .trust import assessed, trust
 
 _UNFAMILIAR = st.column_config.TextColumn(
     help="What in this row is unlike the rows that its model was fitted on. Double-click a cell "
@@ -93,7 +93,7 @@ def _scatter(ws: Workspace, scores: pd.DataFrame) -> None:
     if not data.classes:
         scores = scores.rename(columns={f"{kind}_variance": kind for kind in KINDS})
     y = data.rows.y.astype(object).reindex(drawn)
-    figure = plot.row_scatter(scores, y, data.classes, unit_of(analysis), ws.selection.rows)
+    figure = plot.row_scatter(scores, y, data.classes, analysis.model.unit, ws.selection.rows)
     show_chart(figure, "row_scatter", selects=ws)
 
 

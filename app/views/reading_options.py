@@ -10,6 +10,7 @@ import streamlit as st
 from uqcore import InputError
 from uqcore.data.encoding import column_kind
 from uqcore.data.reading import COLUMN_KINDS, Reading, ReadOptions
+from uqcore.wording import counted
 
 from .. import captions
 from ..state.analysis import Analysis
@@ -36,13 +37,16 @@ _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
 _TASKS = {name: name for name in ("classification", "regression")}
 
 
+def _size(rows: int, columns: int) -> str:
+    return f"{counted(rows, 'row')} and {counted(columns, 'column')}"
+
+
 def how_it_was_read(ws: Workspace) -> None:
     data, settings = ws.analysis.data, ws.scene.data
     found, table = data.reading, data.table
-    rows, columns = found.frame.shape
     st.markdown(
-        f"**{rows:,} rows and {columns:,} columns. {len(table.X):,} rows and "
-        f"{table.X.shape[1]:,} columns can be used to predict {literal(data.target)}.**"
+        f"**{_size(*found.frame.shape)}. {_size(*table.X.shape)} can be used to predict "
+        f"{literal(data.target)}.**"
     )
     notes = captions.reading_notes(ws.analysis)
     with st.container(height=150 if len(notes) > _VISIBLE_NOTES else "content", border=False):
@@ -63,7 +67,7 @@ def how_it_was_read(ws: Workspace) -> None:
             placeholder="none",
         )
     _kinds(ws, found, *rest)
-    st.caption(f"The first {min(rows, _PREVIEW_ROWS)} rows, as they were read")
+    st.caption(f"The first {counted(min(len(found.frame), _PREVIEW_ROWS), 'row')}, as read")
     st.dataframe(
         found.frame[:_PREVIEW_ROWS], hide_index=True, height=280, row_height=27, placeholder=""
     )

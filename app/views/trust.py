@@ -8,7 +8,6 @@ import streamlit as st
 from uqcore import evaluation as ev
 from uqcore.data.encoding import is_category
 from uqcore.evaluation.validation.quality_sentences import worst_first
-from uqcore.wording import plus_minus
 
 from .. import plot
 from ..captions.quality import key_figures
@@ -20,10 +19,6 @@ from ..ui.messages import literal
 from ..ui.progress import is_unfinished, watched
 
 _ROW_HEIGHT, _HEADER_HEIGHT, _LISTED_CLASSES = 30, 37, 9
-
-
-def unit_of(analysis: Analysis) -> str:
-    return analysis.model.unit if analysis.data.classes else plus_minus(analysis.data.target)
 
 
 def assessed(ws: Workspace) -> tuple[ev.HeldOut, ev.Quality]:
@@ -100,4 +95,4 @@ def _by_group(analysis: Analysis, held_out: ev.HeldOut) -> None:
     measured = held_out.measured
     groups = ev.uncertainty_by_group(held_out.assessment.take(measured), columns[group][measured])
     with slot:
-        show_chart(plot.by_group(groups, group, task, unit_of(analysis)), "groups")
+        show_chart(plot.by_group(groups, group, task, analysis.model.unit), "groups")

@@ -89,7 +89,7 @@ def test_only_a_map_that_is_blue_away_from_the_rows_is_said_to_admit_it(model):
 
 
 def test_on_a_table_the_diagnosis_starts_from_the_loss_that_check_rows_shows():
-    analysis = Analysis.of(Scene.of("deliveries", model="linear"))
+    analysis = Analysis.of(Scene.of("deliveries", model="forest"))
     rmse = evaluation.quality(evaluations.held_out(analysis).advance()).score
     found = evaluations.diagnosis(analysis).advance()
     assert found.evidence.loss == pytest.approx(rmse**2)

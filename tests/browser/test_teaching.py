@@ -86,12 +86,12 @@ def test_moving_a_threshold_fits_nothing(visit):
         return int(re.search(r"Handing over (\d+)%", page.inner_text(".st-key-abstention"))[1])
 
     assert handed_over() == pytest.approx(20, abs=2)
-    page.locator(".uq-chart").evaluate("node => node.dataset.original = 'yes'")
+    page.locator(".uq-chart").first.evaluate("node => node.dataset.original = 'yes'")
     page.get_by_role("slider", name="Share to hand over").press("PageUp")
     drawn(page)
     assert handed_over() == pytest.approx(100 * scene_of(page).decision.share, abs=2)
     assert handed_over() > 25
-    assert page.locator(".uq-chart").get_attribute("data-original")
+    assert page.locator(".uq-chart").first.get_attribute("data-original")
 
 
 def test_playing_through_the_labelling(visit):
@@ -108,7 +108,7 @@ def test_the_report_opens_offline(visit, tmp_path):
     (tmp_path / "report.html").write_bytes(download(page, "Download the report"))
     report = visit((tmp_path / "report.html").as_uri(), wait=False, offline=True)
     report.locator("html[data-drawn]").wait_for()
-    assert report.locator(".js-plotly-plot").count() == 10
+    assert report.locator(".js-plotly-plot").count() == 12
     assert "accuracy is 9" in report.locator("dd").first.inner_text()
     report.mouse.move(*spot(report, 0.5, 0.1))
     assert "bits" in report.locator("output").first.inner_text()

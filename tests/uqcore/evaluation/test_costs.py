@@ -133,9 +133,9 @@ def test_bad_costs_are_refused(three, costs):
 def test_the_sentence_leads_with_the_rare_class_and_counts_it_rightly(aim):
     truth, y = drawn(5000, [0.96, 0.04], apart=1.5)
     plan = ev.abstain(held_out(assessed(truth), y), target_name="fault", **aim)
-    pattern = r"On held-out rows, the rule catches (\d+) of (\d+) rows where 'fault' is 'B', "
-    pattern += r"hands over (\d+) and misses (\d+); plain predictions miss (\d+)\."
-    caught, rows, handed, missed, before = map(int, re.match(pattern, plan.sentence).groups())
+    pattern = r"On held-out rows, the rule misses (\d+) of (\d+) rows where 'fault' is 'B', "
+    pattern += r"against (\d+) with plain predictions\. It hands over (\d+) and catches (\d+)\."
+    missed, rows, before, handed, caught = map(int, re.match(pattern, plan.sentence).groups())
     assert (rows, before) == ((y == 1).sum(), ((y == 1) & (truth[:, 1] < 0.5)).sum())
     assert caught + handed + missed == rows
     applied = plan.decide(assessed(truth))[y == 1]
@@ -150,7 +150,7 @@ def test_going_forward_a_threshold_is_judged_on_later_rows():
     plan = ev.abstain(held_out(found, np.ones(500), forward=True), share=0.2)
     assert plan.handed_over.mean == 1
     assert plan.sentence.startswith("On later rows")
-    assert "20% of earlier rows" in plan.sentence
+    assert "20% of earlier rows" in plan.headline
     mixed = ev.abstain(held_out(found, np.ones(500)), share=0.2)
     assert mixed.handed_over.mean == pytest.approx(0.2, abs=0.01)
 

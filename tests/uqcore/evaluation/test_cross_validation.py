@@ -34,7 +34,7 @@ def test_duplicates_do_not_make_noise_look_learnt():
     rng = np.random.default_rng(0)
     X, y = np.tile(rng.normal(size=(150, 3)), (4, 1)), np.tile(rng.integers(2, size=150), 4)
     held = ev.out_of_fold(MEMORISER, X, y)
-    assert "450 duplicates" in held.notes[0]
+    assert "same features" in held.notes[0]
     assert not ev.quality(held).learned
     for split in ev.repeated_splits(MEMORISER, X, y, repeats=2).each:
         assert set(np.bincount(split.rows % 150)) == {0, 4}

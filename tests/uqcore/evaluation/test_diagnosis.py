@@ -128,7 +128,7 @@ def test_fifty_classes_mixed_columns_and_a_sample():
     X = pd.DataFrame(
         {"kind": rng.choice(["a", None], 900), "day": pd.date_range("2020", periods=900)}
     )
-    found = ev.feature_effects(LINEAR, X, np.arange(900) // 18, max_rows=200)
+    found = ev.feature_effects(LINEAR, X, np.arange(900) // 18, max_rows=200, time=None)
     assert (found.removed[0].feature, found.rows_used) == ("day", 200)
 
 
@@ -151,9 +151,12 @@ def test_where_rows_repeat_a_subject_more_rows_means_more_subjects():
     people = uq.WORLDS["spirals"].sample(120)
     subject = np.repeat(np.arange(120), 12)
     X = people.X.iloc[subject] + np.random.default_rng(0).normal(0, 0.001, (len(subject), 2))
-    found = ev.diagnose(uq.make_model("forest"), X, people.y.iloc[subject], groups=subject)
+    found, mixed = (
+        ev.diagnose(uq.make_model("forest"), X, people.y.iloc[subject], groups=groups)
+        for groups in (subject, None)
+    )
     assert found.evidence.from_rows.low > 0
-    assert found.loss.mean[-1] > 0.4
+    assert np.ptp(found.loss.mean) > 2 * np.ptp(mixed.loss.mean)
 
 
 @pytest.mark.study

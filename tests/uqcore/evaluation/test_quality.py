@@ -113,7 +113,7 @@ def test_the_random_split_is_quoted_after_the_cautious_figure(failures):
     found = ev.quality(held)
     assert (found.score, found.shuffled.score) == pytest.approx((2, 0.25))
     assert found.headline.startswith(f"On {held.scheme.rows}, RMSE is 2.00")
-    assert f"On {held.scheme.shuffled_rows}, it is 0.25." in found.sentence
+    assert f"On {held.scheme.shuffled_rows}, it is 0.25." in found.headline
 
 
 def test_periods_and_coverage_have_their_known_values(failures):

@@ -120,7 +120,7 @@ def test_a_wrong_argument_names_the_call(call):
 @pytest.mark.parametrize(
     ("X", "y", "options", "message"),
     [
-        (DATA.X[:3], list("ABA"), {}, "different rows"),
+        (DATA.X[:3], list("ABA"), {}, "labelled rows"),
         (np.ones((60, 2)) * [[0.5, 1]], DATA.y[:59], {}, "target has the shape"),
         (DATA.X, ["A"] * 60, {}, "one class"),
         (DATA.X, [None, *DATA.y[1:]], {}, "blanks"),

@@ -39,7 +39,7 @@ def describe(
         effect = _capital(opening + _effect(found, pool))
         lead += [*_unreachable(found, pool, target), *([] if lead else [effect])]
         rest = [effect] * bool(pool.rare) + _shortfall(found, pool, target)
-    return [" ".join(lead), *rest, *_drift(found, pool, share), *_false_alarms(found, pool)]
+    return [" ".join(lead + _drift(found, pool, share)), *rest, *_false_alarms(found, pool)]
 
 
 def condition(found: "Abstention", pool: Pool) -> str:
@@ -81,10 +81,10 @@ def _of_rare(found: "Abstention", pool: Pool, name: str | None) -> str:
     else:  # repeats hold a row out several times, so counts would mislead
         rows, texts = "the rows", [percent(count / sums["rows"]) for count in counts]
     caught, handed, missed, before = texts
-    handing = f", hands over {handed}" if found.handed_over.mean else ""
+    handing = f"hands over {handed} and " if found.handed_over.mean else ""
     return (
-        f"On {scheme.rows}, the rule catches {caught} of {rows} {which_rare(pool, name)}{handing} "
-        f"and misses {missed}; plain predictions miss {before}."
+        f"On {scheme.rows}, the rule misses {missed} of {rows} {which_rare(pool, name)}, against "
+        f"{before} with plain predictions. It {handing}catches {caught}."
     )
 
 
@@ -142,8 +142,7 @@ def _drift(found: "Abstention", pool: Pool, share: float | None) -> list[str]:
         return []
     if share is not None and found.reachable:
         return [
-            f"The threshold was set to hand over {percent(share)} of earlier rows, but the "
-            "uncertainty changes over time."
+            f"The threshold was set for {percent(share)} of earlier rows, but uncertainty drifts."
         ]
     return [f"Set on all tested periods at once, the rule hands over {percent(own)} of their rows."]
 

@@ -27,14 +27,14 @@ from ...splitters import (
     rolling_splits,
     shuffle_splits,
 )
-from ...wording import counted, listed
+from ...wording import listed
 from .custom_splits import custom_splits, needs_groups, within
 from .scheme import Scheme, scheme_of
 
 #: The share of test rows in a holdout split: the 70/30 of the published rejection experiment.
 TEST_SHARE = 0.3
 _RARE_CLASS_ROWS = 5  # with fewer, a class is absent from some of the usual five test folds
-_MIN_SIDE = 2  # clusters on each side of a holdout split; conformal sets halve the test side
+_MIN_SIDE = 2  # clusters on each side of a holdout split
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,16 +213,12 @@ def make_problem(
     # Rows of different subjects or times are different, even if their features are equal.
     distinct = int(duplicates.max()) + 1 if scheme == Scheme() else len(frame)
     if distinct < min_rows:
-        raise InputError(
-            f"This needs at least {min_rows} different rows, not {distinct}. Add rows."
-        )
+        which = "labelled rows" + " with different features" * (distinct < len(frame))
+        raise InputError(f"This needs at least {min_rows} {which}, not {distinct}. Add rows.")
     if scheme != Scheme():
         notes.append(scheme.note)
     elif distinct < len(frame) and own is None:
-        notes.append(
-            f"Rows with the same features were held out together, to prevent leakage "
-            f"({counted(len(frame) - distinct, 'duplicate')})."
-        )
+        notes.append("Rows with the same features were held out together, to prevent leakage.")
     if known:
         counts = np.bincount(target, minlength=len(known))
         if rare := [known[code] for code in np.flatnonzero(counts < _RARE_CLASS_ROWS)]:

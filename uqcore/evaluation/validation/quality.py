@@ -86,7 +86,7 @@ class Quality:
     shuffled : Quality or None
         Where rows were split by subject or time: the same for a random split, to compare.
     headline : str
-        The main finding in one short sentence.
+        The main finding in a short sentence, followed by the figure of any ``shuffled``.
     sentence : str
         The headline, and what else there is to know.
     """

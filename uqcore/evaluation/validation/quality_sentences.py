@@ -29,7 +29,7 @@ def describe(found: "Quality", scheme: Scheme, target: str | None, closer: bool)
         sentences = [f"On {scheme.rows}, {found.score_name} {against}"]
         if found.shuffled:
             other = (percent if is_accuracy else number)(found.shuffled.score)
-            sentences.append(f"On {scheme.shuffled_rows}, it is {other}.")
+            sentences[0] += f" On {scheme.shuffled_rows}, it is {other}."
     return sentences + _verdict(found, closer) + _overconfidence(found)
 
 
@@ -44,7 +44,7 @@ def _rare(found: "Quality", scheme: Scheme, target: str | None) -> list[str]:
     # The random split may have scored other rows, so only shares can be compared.
     if found.shuffled and (other := found.shuffled.totals(found.rare))["rows"]:
         here, there = percents(caught / rows, other["caught"] / other["rows"])
-        sentences.append(f"That is {here} caught; on {scheme.shuffled_rows}, it is {there}.")
+        sentences[0] += f" That is {here} caught; on {scheme.shuffled_rows}, it is {there}."
     if len(rare) > 1 and missed:
         worst = worst_first(rare)[:1]
         sentences.append(
