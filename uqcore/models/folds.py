@@ -34,6 +34,27 @@ def held_out_rows(
     return held_out
 
 
+def later_rows(Z: Array, structure: Structure) -> Array:
+    """Return (origins, rows), true from the start of each period but the first.
+
+    There are no origins unless the rows are split by time alone.
+    """
+    if structure.times is None or structure.groups is not None:
+        return np.zeros((0, len(Z)), dtype=bool)
+    period = periods(structure.times, FOLDS)
+    return period >= np.arange(1, period.max() + 1)[:, None]
+
+
+def going_forward(known: Array, outputs: Array, later: Array) -> Array:
+    """Give each row the outputs of the last fit that saw only its past, as (outputs, rows).
+
+    ``outputs`` has a fit for each origin of ``later``. The first period keeps what is ``known``.
+    """
+    for own, rows in zip(outputs, later, strict=True):
+        known = np.where(rows, own, known)
+    return known
+
+
 def _clusters(Z: Array, structure: Structure) -> Array:
     """Number the largest sets of rows of which there are enough for the folds."""
     duplicates = duplicate_clusters(pd.DataFrame(Z, copy=False))

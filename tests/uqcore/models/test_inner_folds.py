@@ -7,7 +7,9 @@ import pytest
 import uqcore as uq
 from tests import table_families as tables
 from uqcore.data.structure import Structure
-from uqcore.models.folds import held_out_rows
+from uqcore.models.folds import held_out_rows, later_rows
+from uqcore.models.losses import Objective
+from uqcore.models.stack.families import FAMILIES
 
 
 def coverage(model, X, y):
@@ -46,6 +48,22 @@ def test_inner_folds_part_no_subject_and_no_period():
         assert mask.sum() == 20 and not set(values[mask]) & set(values[~mask])
     for mask in held_out_rows(Z, None, 5, rng, Structure(time=values)):
         assert mask.sum() == 20 and np.ptp(values[mask]) == 4
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_in_time_a_family_is_judged_on_what_it_knew_of_the_past(family):
+    """The level jumps. Later rows give that away, and earlier ones do not."""
+    rng = np.random.default_rng(0)
+    day = np.arange(500)
+    Z, structure = (day[:, None] - 250) / 150, Structure(time=pd.Series(day))
+    y = np.where(day >= 200, 1, -1) + rng.normal(0, 0.05, 500)
+    held_out, later = held_out_rows(Z, None, 5, rng, structure), later_rows(Z, structure)
+    assert later.sum(axis=1).tolist() == [400, 300, 200, 100]
+    forward, blocked = (
+        FAMILIES[family](Z, Objective.of_means(y), held_out, origins, rng).held_out[0]
+        for origins in (later, later[:0])
+    )
+    assert forward[290:300].mean() < 0.2 < blocked[290:300].mean()
 
 
 def test_the_near_future_is_familiar_and_a_stray_date_is_not():

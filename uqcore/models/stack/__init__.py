@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from ...blocks import in_parallel
+from ...data.structure import Structure
 from ...results import Array, Assessment, SplitAssessment
 from ..base import Classifier, Regressor
 from ..ensemble import Ensemble, Parts
-from ..folds import FOLDS, held_out_rows
+from ..folds import FOLDS, held_out_rows, later_rows
 from ..gp.softmax import to_probabilities
 from ..logits import class_ranks
 from ..losses import Objective
@@ -101,11 +102,12 @@ class _Stack(Ensemble):
 
 
 def _fit_families(
-    Z: Array, objective: Objective, held_out: Array, rng: np.random.Generator
+    Z: Array, objective: Objective, held_out: Array, structure: Structure, rng: np.random.Generator
 ) -> tuple[list[Family], Array]:
     """Return the families, and their held-out outputs as (families, outputs, rows)."""
+    later = later_rows(Z, structure)
     pairs = zip(FAMILIES.values(), rng.spawn(len(FAMILIES)), strict=True)
-    families = in_parallel([(fit, Z, objective, held_out, own) for fit, own in pairs])
+    families = in_parallel([(fit, Z, objective, held_out, later, own) for fit, own in pairs])
     return families, np.array([family.held_out for family in families])
 
 
@@ -139,9 +141,8 @@ class StackClassifier(Classifier, _Stack):
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         self.ranks_ = class_ranks(y, self._outputs)
         objective = Objective.of_classes(self.ranks_[y], self._outputs)
-        families, logits = _fit_families(
-            Z, objective, held_out_rows(Z, y, FOLDS, rng, self._structure), rng
-        )
+        held_out = held_out_rows(Z, y, FOLDS, rng, self._structure)
+        families, logits = _fit_families(Z, objective, held_out, self._structure, rng)
         self._keep(families, *class_weights(logits, objective.y, row_weights(Z)), rng)
 
     def _members(self, Z: Array) -> Array:
@@ -186,7 +187,7 @@ class StackRegressor(Regressor, _Stack):
 
     def _fit(self, Z: Array, y: Array, rng: np.random.Generator) -> None:
         held_out = held_out_rows(Z, None, FOLDS, rng, self._structure)
-        families, outputs = _fit_families(Z, Objective.of_means(y), held_out, rng)
+        families, outputs = _fit_families(Z, Objective.of_means(y), held_out, self._structure, rng)
         weights = mean_weights(outputs[:, 0], y, row_weights(Z))
         self._keep(families, weights, np.ones(len(families)), rng)
         predicted = weights @ outputs[:, 0]

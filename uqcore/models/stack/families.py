@@ -1,6 +1,7 @@
 """The stack's three families. Each predicts the rows that it held out, and then draws members.
 
-Members are logits or means, as (outputs, members, points).
+Members are logits or means, as (outputs, members, points). Rows in time are predicted by further
+fits to their past alone, which are no members: they know too little of the latest rows.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from scipy.special import ndtri, softmax
 
 from ...results import Array
 from .. import mlp
-from ..folds import out_of_fold
+from ..folds import going_forward, out_of_fold
 from ..gp import LOGIT_PRIOR, MEAN_PRIOR
 from ..gp.inference import infer
 from ..gp.latent import antithetic_noise
@@ -121,7 +122,12 @@ class Process:
     """A Gaussian process. One fit serves all folds: a fold is left out by muting its sites."""
 
     def __init__(
-        self, Z: Array, objective: Objective, held_out: Array, rng: np.random.Generator
+        self,
+        Z: Array,
+        objective: Objective,
+        held_out: Array,
+        later: Array,
+        rng: np.random.Generator,
     ) -> None:
         y, functions = objective.y, len(objective.start)
         is_mean = objective.is_mean
@@ -133,9 +139,11 @@ class Process:
         ((curvature, shift),) = sites(y, [self.latent.marginals()])
         if is_mean:
             self.latent.infer(curvature, shift)
-        folds = [copy(self.latent).infer(curvature * kept, shift * kept) for kept in ~held_out]
+        muted, folds = np.r_[held_out, later], len(held_out)
+        fits = [copy(self.latent).infer(curvature * kept, shift * kept) for kept in ~muted]
         mean, variance = (
-            out_of_fold(np.array(part), held_out) for part in zip(*folds, strict=True)
+            going_forward(out_of_fold(part[:folds], held_out), part[folds:], later)
+            for part in np.swapaxes(fits, 0, 1)
         )
         self.share = 1 if functions == 1 else 0.5  # see ``class_sites``
         self.held_out, self._variance = self.share * mean, variance[0]
@@ -162,9 +170,13 @@ class Refitted:
         Z: Array,
         objective: Objective,
         held_out: Array,
+        later: Array,
         rng: np.random.Generator,
     ) -> None:
         self.fits, self.held_out = learner(Z, objective, held_out, rng)
+        if len(later):
+            earlier, _ = learner(Z, objective, later, rng)
+            self.held_out = going_forward(self.held_out, earlier(Z), later)
         self.folds, self.is_mean = len(held_out), objective.is_mean
         self.widening = 1 if self.is_mean else widening
 
@@ -223,7 +235,7 @@ def _positions(masks: Array) -> Array:
 
 
 #: By their names in ``MODELS``.
-FAMILIES: dict[str, Callable[[Array, Objective, Array, np.random.Generator], Family]] = {
+FAMILIES: dict[str, Callable[[Array, Objective, Array, Array, np.random.Generator], Family]] = {
     "gp": Process,
     "boosting": partial(Refitted, boost, _TREE_WIDENING),
     "deep-ensemble": partial(Refitted, networks, _NETWORK_WIDENING),
