@@ -88,8 +88,7 @@ class _Report:
                 excess = evaluations.own_doing(analysis, found)
         self.drawings.insert(0, drawings(main_board(analysis, excess=excess, headline="")))
         headline = captions.headline(analysis, advise=False, excess=excess)
-        split = f" {captions.split(analysis.with_families())}" if analysis.model.is_stack else ""
-        return f"{headline} {whereabouts(analysis)}{split}"
+        return f"{headline} {whereabouts(analysis)}"
 
     def abstention(self) -> Progress[str]:
         analysis = self.analysis
@@ -186,12 +185,13 @@ def _settings(analysis: Analysis) -> dict[str, str]:
         data += " Points were painted or erased by hand."
     weighed = "equally" if scene.model.weighting == "equal" else "by likelihood"
     if analysis.model.is_stack:
-        weighed += f" within each family. {captions.family_weights(analysis).removesuffix('.')}"
+        weighed += " within each family, and each family by its held-out loss"
     return {
         "Data": data,
         "Features": listed(analysis.data.X.columns, 60),
-        "Model": f"{captions.fitted_on(analysis)} {MODELS[analysis.model.family].about} There are "
-        f"{analysis.model.fitted.n_members}, weighed {weighed}. The seed is {scene.data.seed}.",
+        "Model": f"{captions.model_name(analysis)}. {MODELS[analysis.model.family].about} There "
+        f"are {analysis.model.estimator.n_members}, weighed {weighed}. The seed is "
+        f"{scene.data.seed}.",
         "Measure": f"{captions.measure_name(analysis)}. {MEASURES[analysis.model.measure].about}",
         "Held-out figures": "One five-fold cross-validation gives each row a prediction from a "
         "model that has not seen it. Rules and sets are measured on rows that did not set them. "

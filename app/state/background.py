@@ -26,9 +26,11 @@ class Background:
     def __init__(self) -> None:
         self._working = Lock()
         self._not_before, self._has_painted = 0.0, False
+        self._last_asked = 0, 0.0  # for the job with this id, at this time
 
     def work_on(self, job: Job[Any]) -> None:
-        """Give the job a turn, unless a turn is under way. It returns at once."""
+        """Give the job a turn, or prolong its own. It returns at once."""
+        self._last_asked = id(job), monotonic()
         if self._has_painted:
             self._not_before, self._has_painted = monotonic() + _AFTER_A_STROKE, False
         if monotonic() >= self._not_before and self._working.acquire(blocking=False):
@@ -42,9 +44,16 @@ class Background:
         """End the pause, as the visitor has turned to something else."""
         self._not_before, self._has_painted = 0.0, False
 
+    def _is_wanted(self, job: Job[Any]) -> bool:
+        asked, moment = self._last_asked
+        is_fresh = asked == id(job) and monotonic() < moment + _TURN
+        return is_fresh and not self._has_painted and monotonic() >= self._not_before
+
     def _turn(self, job: Job[Any]) -> None:
         try:
-            job.advance(_TURN)
+            job.step()
+            while job.is_pending and self._is_wanted(job):
+                job.step()
         except InputError:
             pass  # the page sees that the job has failed
         except Exception:

@@ -28,19 +28,21 @@ def _complete(page, text):
             return moment
 
 
-def _abstaining(browser, url, path):
-    """Seconds to Decide's result: from the click once Explore is done, and from the upload."""
+def _abstaining(browser, url, path, by_explore):
+    """Seconds to Decide's result, from an upload there or from the click once Explore is done."""
     page = browser.new_page()
-    page.goto(url)
-    _complete(page, "Aleatoric")
+    page.goto(url if by_explore else f"{url}decide")
+    _complete(page, "Aleatoric" if by_explore else "Handing over")
     start = time.perf_counter()
     page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
-    explored = _complete(page, path.name) - start
-    start = time.perf_counter()
-    page.get_by_test_id("stHeader").get_by_role("link", name="Decide").click()
-    decided = _complete(page, "Handing over") - start
+    page.get_by_test_id("stSidebar").get_by_text("f9", exact=True).wait_for(state="attached")
+    if by_explore:
+        _complete(page, path.name)
+        start = time.perf_counter()
+        page.get_by_test_id("stHeader").get_by_role("link", name="Decide").click()
+    seconds = _complete(page, "Handing over") - start
     page.close()
-    return decided, explored + decided
+    return seconds
 
 
 def _report(folder, path):
@@ -48,8 +50,13 @@ def _report(folder, path):
     return measured(*CLI, *command, folder=folder)[0]
 
 
+def _all_three(browser, url, folder, path):
+    abstaining = [_abstaining(browser, url, path, by_explore) for by_explore in (True, False)]
+    return *abstaining, _report(folder, path)
+
+
 def main(clone):
-    names = "abstaining, from the click", "abstaining, from the upload", "`report`"
+    names = "abstaining, after Explore", "abstaining, from an upload on Decide", "`report`"
     print("| work | rows | ours | the clone's | ratio |")
     with (
         TemporaryDirectory() as scratch,
@@ -63,7 +70,7 @@ def main(clone):
                 path = Path(scratch, f"table-{rows}-{seed}.csv")
                 path.write_bytes(csv_bytes(table(rows, 10, seed=40 + seed)))
                 sides = (ours, ROOT), (theirs, clone)
-                times.append([(*_abstaining(browser, u, path), _report(f, path)) for u, f in sides])
+                times.append([_all_three(browser, *side, path) for side in sides])
             for name, (new, old) in zip(names, np.median(times, axis=0).T, strict=True):
                 print(
                     f"| {name} | {rows:,} | {new:.1f} | {old:.1f} | {old / new:.1f} |", flush=True

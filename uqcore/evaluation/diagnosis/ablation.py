@@ -165,14 +165,13 @@ def feature_effects(
     notes += problem.fit_notes(max(len(train) for train, _ in folds))
     alpha = ALPHA / 2 / len(names)  # two-sided, and Bonferroni-corrected for all columns
     jobs = [(both, columns, train, test) for train, test in folds for columns in variants]
+    effects: dict[int, Effect] = {}
 
     def summarise(results: list[FoldResult]) -> FeatureEffects:
-        unchanged, *changed = (results[i :: len(variants)] for i in range(len(variants)))
-        effects = {
-            column: _effect(names[column], unchanged, own, alpha)
-            for column, own in zip(tried, changed, strict=True)
-            if own
-        }
+        unchanged = results[:: len(variants)]
+        if latest := (len(results) - 1) % len(variants):  # each fit bears on one column
+            column, own = tried[latest - 1], results[latest :: len(variants)]
+            effects[column] = _effect(names[column], unchanged, own, alpha)
         ranked = sorted(effects, key=lambda column: effects[column].loss.mean)
         removed = tuple(effects[column] for column in reversed(ranked) if column < width)
         added = tuple(effects[column] for column in ranked if column >= width)
