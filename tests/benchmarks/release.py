@@ -10,20 +10,22 @@ from tests.benchmarks.commands import CLI, measured, table
 from tests.browser.driving import ROOT, chromium, serving
 from uqcore.data.writing import csv_bytes
 
-# It relies on nothing but Streamlit's own marks, which every commit has.
-_COMPLETE = """(text) => document.querySelector('[data-testid="stMain"]')?.innerText.includes(text)
-  && document.querySelector('[data-testid="stMain"] .js-plotly-plot')
-  && document.querySelector('[data-test-script-state="notRunning"]')
-  && !document.querySelector('[data-testid="stProgress"]')"""
+# It needs none of the page's own marks, which an earlier commit may lack.
+_COMPLETE = """(text) => {
+  const main = document.querySelector('[data-testid="stMain"]');
+  return main?.textContent.includes(text) && main.querySelector(".js-plotly-plot")
+    && document.querySelector('[data-test-script-state="notRunning"]')
+    && !document.querySelector('[data-testid="stProgress"], .uq-early');
+}"""
 _ROUNDS = 3
 
 
 def _complete(page, text):
     """The moment from which the page stays complete, as it may pause between two runs."""
     while True:
-        page.wait_for_function(_COMPLETE, arg=text, polling=15, timeout=300_000)
+        page.wait_for_function(_COMPLETE, arg=text, polling=50, timeout=300_000)
         moment = time.perf_counter()
-        time.sleep(0.1)
+        time.sleep(0.3)
         if page.evaluate(_COMPLETE, text):
             return moment
 
