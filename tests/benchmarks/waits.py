@@ -68,7 +68,7 @@ def _table_pages(browser, url, path, pages):
     upload = page.get_by_test_id("stSidebar").locator("input[type=file]")
     times = {
         "upload to maps": _first_and_last(
-            page, lambda: upload.set_input_files(path), ".uq-caption:has-text('typical')"
+            page, lambda: upload.set_input_files(path), ".uq-caption:has-text('tile')"
         )
     }
     for name, (tab, sign) in pages.items():
