@@ -18,6 +18,7 @@ from ..input_checks import as_input_error, check_count, check_limit
 from ..measures import MEASURES, find_measure
 from ..results import Array, Assessment, Task, Uncertainty
 from .familiarity import Familiarity
+from .folds import subject_folds
 from .grid import Grid
 from .inputs import Inputs
 
@@ -165,16 +166,17 @@ class Ensemble(Inputs):
             )
         Z, y = Z[order], y[order]
         self.n_rows_ = len(order)
-        self.familiarity_ = Familiarity(
-            self.encoder_, X, order, Z, *structure.positions_in(given[0])
-        )
+        structure = structure.take(order)
+        subject, clock = structure.positions_in(given[0])
+        folds = subject_folds(Z, structure)
+        self.familiarity_ = Familiarity(self.encoder_, X, order, Z, subject, clock, folds)
         sample = Z[:_WEIGHT_SAMPLE_ROWS].copy()
         if self._heeds_familiarity:
             self.familiarity_.prepare()
             sample = np.pad(sample, [(0, 0), (0, 1)])  # a training row is familiar
         self.weight_sample_ = sample, y[:_WEIGHT_SAMPLE_ROWS].copy()
         with single_threaded_blas():
-            self._structure = structure.take(order)
+            self._structure = structure
             self._fit(Z, y, rng)
             del self._structure
         return self

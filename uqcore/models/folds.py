@@ -34,6 +34,13 @@ def held_out_rows(
     return held_out
 
 
+def subject_folds(Z: Array, structure: Structure) -> Array | None:
+    """Number each row's fold of whole subjects. None if the rows have no subjects."""
+    if structure.groups is None or len(Z) < FOLDS:
+        return None
+    return held_out_rows(Z, None, FOLDS, np.random.default_rng(0), structure).argmax(axis=0)
+
+
 def later_rows(Z: Array, structure: Structure) -> Array:
     """Return (origins, rows), true from the start of each period but the first.
 

@@ -31,6 +31,27 @@ def test_intervals_hold_for_new_subjects(name):
         assert coverage(model.fit(X[old], y[old], groups=None), X[~old], y[~old]) < 0.7
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_new_subject_s_own_traits_are_no_unseen_combination(seed):
+    rng = np.random.default_rng(seed)
+    who = np.repeat(np.arange(250), 12)
+    traits = {"litter": rng.choice(list("abcdefgh"), 250), "diet": rng.choice(list("xyz"), 250)}
+    X = pd.DataFrame(traits | {"start": rng.normal(size=250), "size": rng.normal(size=250)})
+    X = X.iloc[who].assign(week=np.arange(len(who)) % 12, hay=rng.normal(size=len(who)))
+    X["feed"] = X.hay + X.week
+    old, y = who < 50, X.week + rng.normal(size=len(who))
+    model = uq.make_model("forest", "regression")
+
+    def odd(rows):
+        return model.unfamiliar(rows).row.nunique() / len(rows)
+
+    model.fit(X[old], y[old], groups=None)
+    assert odd(X[~old]) > 0.5
+    model.fit(X[old], y[old], groups=who[old])
+    assert odd(X[~old]) < 0.15
+    assert odd(X[~old].assign(feed=X.feed[~old].to_numpy() + 2)) > 0.95
+
+
 def test_a_fit_with_subjects_does_not_depend_on_the_order_of_the_rows():
     table = tables.drawn(tables.panel, 0)
     model = uq.make_model("boosting", "regression", rounds=20)

@@ -40,6 +40,9 @@ class Familiarity:
     subject, time : int, optional
         The positions of the columns in which new rows are expected to bring new values. A subject
         is never unfamiliar, and a time only far outside the training rows' period.
+    folds : ndarray of shape (rows,), optional
+        Where rows share subjects, each one's fold of those. What is usual for a new row is then
+        learnt by leaving out whole folds.
     """
 
     def __init__(
@@ -50,6 +53,7 @@ class Familiarity:
         Z: Array,
         subject: int | None = None,
         time: int | None = None,
+        folds: Array | None = None,
     ) -> None:
         X = X.take(order, axis=0)
         self.reader = CellReader(encoder, X)
@@ -60,26 +64,28 @@ class Familiarity:
         self._blanks = Blanks(cells, encoder.numeric_, encoder.categorical_)
         self._rows = len(order)
         self._sample = cells[:, : max(_SAMPLE_CELLS // len(cells), ANCHORS)].copy()
+        self._sample[list(novel)] = np.nan  # so that they are part of no combination
         self._anchors = Z[:ANCHORS].copy()
+        self._folds = None if folds is None else folds[: self._sample.shape[1]]
         self._heeded = ~np.isin(encoder.sources_, list(novel))
         #: Combinations with these columns are not judged.
-        self._excused = novel
+        self._excused = frozenset[int]()
 
     @cached_property
     def neighbours(self) -> Neighbours:
         with single_threaded_blas():
-            return Neighbours(self._anchors, self._rows, self._heeded)
+            return Neighbours(self._anchors, self._rows, self._heeded, self._folds)
 
     @cached_property
     def _combinations(self) -> tuple[Relations, Pairs]:
-        numeric = self.reader.encoder.numeric_
+        given = self._sample, self.reader.encoder.numeric_, self._folds
         with single_threaded_blas():
-            return Relations(self._sample, numeric), Pairs(self._sample, numeric)
+            return Relations.calibrated(*given), Pairs.calibrated(*given)
 
     def prepare(self) -> None:
         """Fit all checks now, and drop the sample."""
         _ = self.neighbours, self._combinations
-        self._sample = self._anchors = np.empty(0)
+        self._sample = self._anchors = self._folds = np.empty(0)
 
     def of_averages(self, columns: Iterable[int]) -> "Familiarity":
         """Return a copy for rows whose cells in these columns are averages over real rows.

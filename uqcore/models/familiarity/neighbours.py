@@ -42,12 +42,13 @@ _RATE, _TAPER = 4, 10
 class Neighbours:
     """A degree that is 0 among the training rows and rises gradually to 1 far from all of them."""
 
-    def __init__(self, Z: Array, rows: int, heeded: Array) -> None:
+    def __init__(self, Z: Array, rows: int, heeded: Array, folds: Array | None = None) -> None:
         #: Whether each encoded column counts in distances.
         self.heeded = heeded
         anchors, features = Z[:ANCHORS].astype(float) * heeded, max(int(heeded.sum()), 1)
         closeness = log_rbf(anchors[:_PROBES], anchors)
-        np.fill_diagonal(closeness, -np.inf)
+        own = np.arange(len(anchors)) if folds is None else folds[: len(anchors)]
+        closeness[own[:_PROBES, None] == own] = -np.inf  # a row is left out with its fold
         nearest = np.sqrt(np.abs(2 * closeness.max(axis=1))) if len(anchors) > 1 else np.zeros(1)
         usual = min(np.quantile(nearest, _NEIGHBOUR_QUANTILE), _MAX_DISTANCE_PER_FEATURE * features)
         narrowing = np.clip(np.sqrt(features / 2), 1, _MAX_NARROWING)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...results import Array
+from .combinations import Combinations
 from .dependence import most_dependent
-from .signs import Columns, Reason, Sign, ramp
+from .signs import Columns
 
 # A column is cut into this many quantile bins, or its most frequent categories. One more bin holds
 # blanks and all other categories, and is never judged.
@@ -18,26 +19,19 @@ _WIDTH_SHARE = 1 / 3
 _SCREENING_ROWS, _MERGED_BINS = 2_048, 4
 _MAX_COLUMNS = 192  # screening costs their number squared
 _MAX_PAIRS = 64  # those with the largest empty parts, to bound the cost of a row
-_RADII = (
-    1,
-    2,
-    3,
-    4,
-    6,
-    9,
-    14,
-    20,
-)  # of the windows around a bin, in bins; a category has no neighbours
+# Of the windows around a bin, in bins. A category has no neighbours.
+_RADII = 1, 2, 3, 4, 6, 9, 14, 20
 # The degree leaves 0 where an empty window would hold ln(pairs of columns) + this many rows if the
 # columns were independent, which chance rarely leaves empty. It starts later if more than this
-# share of the training rows are alone in such a window, and reaches 1 at this many times as many.
-_MIN_EXPECTED, _FALSE_ALARMS, _FULL_PER_ONSET = 7, 0.002, 1.75
+# share of the training rows are alone in such a window.
+_MIN_EXPECTED, _FALSE_ALARMS = 7, 0.002
 
 
-class Pairs:
+class Pairs(Combinations):
     """Rows in an empty part of the table of two columns, whatever the other columns hold."""
 
     def __init__(self, cells: Array, numeric: list[int]) -> None:
+        #: For each bin, the share of the rows that the empty window around it should hold.
         self.tables: dict[tuple[int, int], Array] = {}
         self.edges: dict[int, Array] = {}
         # Two numbers alone are a plane, whose holes the neighbours outline more finely.
@@ -56,10 +50,9 @@ class Pairs:
         counts = counts.reshape(-1, _BINS + 1, _BINS + 1)
         empty, alone = _expected_in_windows(counts, ordered[first], ordered[second])
         left_out = np.take_along_axis(alone.reshape(len(flat), -1), flat, axis=1).max(axis=0)
-        onset = max(onset, np.quantile(left_out, 1 - _FALSE_ALARMS))
-        degrees = ramp(empty, onset, _FULL_PER_ONSET * onset).astype(np.float32)
-        for a, b, table in zip(first, second, degrees, strict=True):
-            if table.any():
+        self.onset = float(max(onset, np.quantile(left_out, 1 - _FALSE_ALARMS))) / cells.shape[1]
+        for a, b, table in zip(first, second, empty / cells.shape[1], strict=True):
+            if table.max() > self.onset:
                 self.tables[chosen[a], chosen[b]] = table
 
     def _bins(self, column: int, values: Array) -> Array:
@@ -67,11 +60,10 @@ class Pairs:
             return np.where(np.isnan(values), _BINS, np.searchsorted(self.edges[column], values))
         return np.where((values >= 0) & (values < _BINS), values, _BINS).astype(int)
 
-    def signs(self, columns: Columns) -> Iterator[Sign]:
+    def sizes(self, columns: Columns) -> Iterator[tuple[tuple[int, ...], Array]]:
         bins = {i: self._bins(i, columns[i]) for i in set().union(*self.tables)}
         for (a, b), table in self.tables.items():
-            if (degree := table.take(bins[a] * (_BINS + 1) + bins[b])).any():
-                yield Sign(Reason.COMBINATION, (a, b), degree)
+            yield (a, b), table.take(bins[a] * (_BINS + 1) + bins[b])
 
 
 def _edges(values: Array) -> Array:

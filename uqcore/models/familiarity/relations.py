@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...results import Array
+from .combinations import Combinations
 from .dependence import RIDGE, likely_products, most_correlated, unit_vectors
-from .signs import Columns, Reason, Sign, ramp
+from .signs import Columns
 
 _MAX_ROWS = 2_048
 _MIN_ROWS = 30  # fewer cannot show how large an ordinary residual gets
@@ -23,8 +24,8 @@ _MAX_PRODUCTS, _MAX_PRODUCT_RESIDUAL = 8, 0.2
 # than this many standard deviations of the column, so that rounding breaks no exact relation.
 _USUAL_QUANTILE, _MIN_USUAL = 0.99, 0.01
 # In that unit, the degree leaves 0 here (4.4 standard deviations of a normal residual), or later
-# if more than this share of the training rows would go beyond. It reaches 1 this many times as far.
-_MIN_ONSET, _FALSE_ALARMS, _FULL_PER_ONSET = 1.7, 0.004, 1.75
+# if more than this share of the training rows would go beyond.
+_MIN_ONSET, _FALSE_ALARMS = 1.7, 0.004
 _NAMED_SHARE, _MAX_NAMED = 0.2, 4  # terms are named down to this share of the largest weight
 
 
@@ -59,7 +60,7 @@ class _Relation:
 _Fit = tuple[_Relation, Array]
 
 
-class Relations:
+class Relations(Combinations):
     """Rows whose numbers break a relation. One with a blank among its terms is not judged."""
 
     def __init__(self, cells: Array, numeric: list[int]) -> None:
@@ -80,12 +81,8 @@ class Relations:
                 worst[complete] = np.maximum(worst[complete], found[1])
         self.onset = max(_MIN_ONSET, float(np.quantile(worst, 1 - _FALSE_ALARMS)))
 
-    def signs(self, columns: Columns) -> Iterator[Sign]:
-        for relation in self.relations:
-            size = relation.size(columns)
-            if np.any(size > self.onset):
-                degree = ramp(size, self.onset, _FULL_PER_ONSET * self.onset)
-                yield Sign(Reason.COMBINATION, relation.named, degree)
+    def sizes(self, columns: Columns) -> Iterator[tuple[tuple[int, ...], Array]]:
+        return ((relation.named, relation.size(columns)) for relation in self.relations)
 
 
 def _related_columns(values: Array) -> Iterator[Array]:
