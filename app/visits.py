@@ -48,14 +48,14 @@ class Visit:
     _lock: Lock = field(default_factory=Lock)
 
     @staticmethod
-    def new(shared: Cache | None = None) -> "Visit":
+    def new(shared: Cache | None = None) -> Visit:
         return Visit(Workspace(shared), Bookmark(Workspace(shared)))
 
     @property
     def workspaces(self) -> dict[str, Workspace]:
         return {"own": self.workspace, "lesson": self.bookmark.workspace}
 
-    def copy(self) -> "Visit":
+    def copy(self) -> Visit:
         return Visit(self.workspace.copy(), self.bookmark.copy(), self.done)
 
     def close(self) -> None:

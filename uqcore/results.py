@@ -51,7 +51,7 @@ class Assessment(Uncertainty):
 
     mean: Array
 
-    def take(self, points: Array) -> "Assessment":
+    def take(self, points: Array) -> Assessment:
         """Select some of the points.
 
         Parameters

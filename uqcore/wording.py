@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
+from typing import SupportsIndex
 
 _MAX_QUOTED = 60  # characters, so that one long cell does not swamp a message
 #: Between these sizes a number is written out. Beyond them its zeros could not be counted.
@@ -10,7 +11,7 @@ _SMALLEST, _LARGEST = 1e-9, 1e15
 _LEAST_AMOUNT = 0.001  # of a bit or a degree; less uncertainty than this matters to nobody
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: SupportsIndex, noun: str) -> str:
     """Write a count with its noun.
 
     >>> counted(1, "row"), counted(1200, "row")

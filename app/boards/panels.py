@@ -24,7 +24,7 @@ class Scale:
     #: Whether the top gives way to the largest value that is shown.
     stretch: bool = False
 
-    def around(self, *maps: Array) -> "Scale":
+    def around(self, *maps: Array) -> Scale:
         """A fixed scale that these maps share."""
         most = max(float(values.max()) for values in maps)
         top = most if self.stretch and most > self.low else self.top

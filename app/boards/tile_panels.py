@@ -33,12 +33,12 @@ class Layer(NamedTuple):
     counts: Array
 
     @staticmethod
-    def of(analysis: Analysis, values: Array) -> "Layer":
+    def of(analysis: Analysis, values: Array) -> Layer:
         tiles = analysis.maps.tiles
         return Layer(tiles, tiles.means(values), tiles.counts(values))
 
     @staticmethod
-    def of_uncertainty(analysis: Analysis, values: Array) -> "Layer":
+    def of_uncertainty(analysis: Analysis, values: Array) -> Layer:
         """In regression, the root of the mean variance."""
         layer = Layer.of(analysis, values)
         return layer._replace(means=readable(layer.means, analysis.data.task))

@@ -73,5 +73,5 @@ class Bookmark:
         if place := self.neighbour(by):
             self.go(*place)
 
-    def copy(self) -> "Bookmark":
+    def copy(self) -> Bookmark:
         return replace(self, workspace=self.workspace.copy(), guesses=dict(self.guesses))

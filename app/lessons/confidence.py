@@ -22,7 +22,7 @@ class Digits:
     found: Assessment
 
     @classmethod
-    def shown_to(cls, analysis: Analysis) -> "Digits":
+    def shown_to(cls, analysis: Analysis) -> Digits:
         rows, source = analysis.data.table.unlabelled, load_digits()
         found = analysis.model.fitted.assess(analysis.data.design(rows))
         return cls(source.images[rows.index], source.target[rows.index], found)

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from contextlib import suppress
 from functools import partial
 from html import escape
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from plotly.graph_objects import Figure
 
@@ -28,9 +28,8 @@ from .document import document, drawings
 from .listed_rows import arranged, how_decided
 from .scored_rows import rules_of, scored
 
-T = TypeVar("T")
 #: Yields what is being done and how far that is.
-Progress = Generator[tuple[str, float], None, T]
+type Progress[T] = Generator[tuple[str, float], None, T]
 #: As many as fit a printed page.
 _LISTED_ROWS = 25
 _ASSESSING = "Assessing held-out rows"
@@ -45,7 +44,7 @@ class Draft(NamedTuple):
     html: str = ""
 
 
-def _finish(job: Job[T], doing: str) -> Progress[T]:
+def _finish[T](job: Job[T], doing: str) -> Progress[T]:
     for fraction in job.follow():
         yield doing, fraction
     return job.advance()

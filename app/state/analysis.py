@@ -26,7 +26,7 @@ class Analysis(Part):
         self.data, self.model, self.maps = Data(inputs), Model(inputs), Maps(inputs)
 
     @staticmethod
-    def of(scene: Scene, upload: Upload | None = None, cache: Cache | None = None) -> "Analysis":
+    def of(scene: Scene, upload: Upload | None = None, cache: Cache | None = None) -> Analysis:
         if scene.data.source != UPLOAD:
             upload = None
         elif upload is None:
@@ -34,16 +34,16 @@ class Analysis(Part):
         others = {"upload": upload, "draft": False, "anonymous": False}
         return Analysis(Inputs(scene.settings() | others, cache or Cache()))
 
-    def but(self, **changes: Any) -> "Analysis":
+    def but(self, **changes: Any) -> Analysis:
         """With other settings, or as a ``draft`` with coarser maps, or ``anonymous``."""
         return Analysis(self.inputs.but(**changes))
 
-    def with_families(self) -> "Analysis":
+    def with_families(self) -> Analysis:
         """With the stack, and a measure whose epistemic part splits between and within families."""
         stack = self if self.model.is_stack else self.but(model=STACK, variant=None, members=None)
         return stack if self.model.measure == "variance" else stack.but(measure="entropy")
 
-    def detached(self, *groups: str) -> "Analysis":
+    def detached(self, *groups: str) -> Analysis:
         """For a job that reads settings only as it runs: a copy, which has read these groups of
         settings now, and has the defaults for the others."""
         keys = [key for key, (group, _) in PLACES.items() if group in groups]

@@ -12,9 +12,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from threading import Lock, RLock
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
-F = TypeVar("F", bound=Callable[..., Any])
 Reads = dict[str, Any]
 
 #: A result that read a value of one of these holds a visitor's own data, and is never shared.
@@ -24,7 +23,7 @@ _SHARED_RESULTS = 12
 #: Every cached function, so that a test can check them all.
 CACHED: list[Callable[..., Any]] = []
 
-_recording: ContextVar[tuple["Inputs", Reads] | None] = ContextVar("recording", default=None)
+_recording: ContextVar[tuple[Inputs, Reads] | None] = ContextVar("recording", default=None)
 
 
 class _Entry(NamedTuple):
@@ -36,13 +35,13 @@ class _Entry(NamedTuple):
 class Cache:
     """One visitor's results. Those that are theirs alone never go to the ``shared`` cache."""
 
-    def __init__(self, shared: "Cache | None" = None) -> None:
+    def __init__(self, shared: Cache | None = None) -> None:
         self.shared = shared
         self._entries: dict[Callable[..., Any], list[_Entry]] = {}
         self._computing: dict[Callable[..., Any], RLock] = {}
         self._lock = Lock()
 
-    def find(self, function: Any, inputs: "Inputs", arguments: tuple[Any, ...]) -> _Entry | None:
+    def find(self, function: Any, inputs: Inputs, arguments: tuple[Any, ...]) -> _Entry | None:
         with self._lock:
             entries = self._entries.get(function, [])
             for i, entry in enumerate(entries):
@@ -71,7 +70,7 @@ class Cache:
             held, self._entries = self._entries, {}
         return bool(held)
 
-    def copy(self) -> "Cache":
+    def copy(self) -> Cache:
         twin = Cache(self.shared)
         with self._lock:
             twin._entries = {function: list(kept) for function, kept in self._entries.items()}
@@ -81,11 +80,11 @@ class Cache:
 class Inputs:
     """Named values, and the cache for what follows from them."""
 
-    def __init__(self, values: Mapping[str, Any], cache: Cache, parent: "Inputs | None" = None):
+    def __init__(self, values: Mapping[str, Any], cache: Cache, parent: Inputs | None = None):
         self.cache, self._own, self._parent = cache, values, parent
         self._values: dict[str, Any] = {**(parent._values if parent else {}), **values}
 
-    def but(self, **changes: Any) -> "Inputs":
+    def but(self, **changes: Any) -> Inputs:
         """Reading a value that is not changed here counts as reading it from these inputs."""
         if unknown := changes.keys() - self._values.keys():
             raise KeyError(min(unknown))
@@ -123,7 +122,7 @@ class Inputs:
             self.read_again(reads)
 
 
-def cached(keep: int = 2, shared: bool = False) -> Callable[[F], F]:
+def cached[F: Callable[..., Any]](keep: int = 2, shared: bool = False) -> Callable[[F], F]:
     """Keep a function's latest results. Its arguments after the first are compared with ``==``.
 
     With ``shared``, all visitors use the same result, unless it read any visitor's own data.

@@ -1,7 +1,7 @@
 """Evaluations that fit many models, as jobs. Visitors share those of unedited built-in data."""
 
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -17,7 +17,6 @@ from .data import column_features
 from .jobs import Job, in_one_step
 from .model import RIVALS, STACK
 
-T = TypeVar("T")
 #: By each family's title. It is empty until all rows are assessed.
 Excesses = dict[str, ev.ExcessNoise]
 
@@ -57,7 +56,7 @@ def simulation(analysis: Analysis) -> Job[ev.Simulation]:
     return _on_rows(analysis, ev.simulate_labelling, classes=classes, batch=batch)
 
 
-def _after(jobs: list[Job[Any]], weight: float, meanwhile: T) -> ev.Stream[T]:
+def _after[T](jobs: list[Job[Any]], weight: float, meanwhile: T) -> ev.Stream[T]:
     """Finish other jobs, as the first part of a stream."""
     for job in jobs:
         while job.fraction < 1:

@@ -3,14 +3,11 @@
 from collections.abc import Callable, Generator
 from threading import Lock
 from time import monotonic
-from typing import Generic, TypeVar
 
 from uqcore.evaluation import Stream
 
-T = TypeVar("T")
 
-
-class Job(Generic[T]):
+class Job[T]:
     """It works only while someone is waiting for it. After an error it starts again."""
 
     def __init__(self, start: Callable[[], Stream[T]]) -> None:
@@ -58,5 +55,5 @@ class Job(Generic[T]):
         return self.advance()
 
 
-def in_one_step(compute: Callable[[], T]) -> Stream[T]:
+def in_one_step[T](compute: Callable[[], T]) -> Stream[T]:
     yield 1.0, compute()

@@ -203,10 +203,10 @@ class Scene:
     decision: DecisionSettings = DecisionSettings()
 
     @staticmethod
-    def of(source: str = DataSettings.source, **settings: Any) -> "Scene":
+    def of(source: str = DataSettings.source, **settings: Any) -> Scene:
         return Scene().but(source=source, **settings)
 
-    def but(self, **changes: Any) -> "Scene":
+    def but(self, **changes: Any) -> Scene:
         groups = by_group(changes).items()
         return replace(self, **{name: replace(getattr(self, name), **new) for name, new in groups})
 
@@ -217,7 +217,7 @@ class Scene:
     def settings(self, keys: Iterable[str] | None = None) -> dict[str, Any]:
         return {key: self[key] for key in (PLACES if keys is None else keys)}
 
-    def on(self, source: str) -> "Scene":
+    def on(self, source: str) -> Scene:
         """The same settings on other data, without those that quote this table."""
         return self.but(source=source, **Scene().settings(TABLE_KEYS))
 

@@ -62,7 +62,7 @@ class Work:
     def link(self) -> dict[str, str]:
         return to_link(self.parameters)
 
-    def covers(self, other: "Work") -> bool:
+    def covers(self, other: Work) -> bool:
         """Whether nothing that is offered is lost if this takes the other's place."""
         if other.subject != self.subject:
             return False

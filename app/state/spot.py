@@ -51,7 +51,7 @@ class Spot:
     supports: Array | None = None
 
     @classmethod
-    def of(cls, fitted: Any, row: pd.DataFrame, classes: Sequence[Any], measure: str) -> "Spot":
+    def of(cls, fitted: Any, row: pd.DataFrame, classes: Sequence[Any], measure: str) -> Spot:
         members, weights = fitted.predict_members(row)[:, 0], fitted.member_weights(measure)
         found, families, split = fitted.assess(row, measure), None, None
         if hasattr(fitted, "member_families_"):
@@ -63,7 +63,7 @@ class Spot:
         return cls(members, weights, classes, measure, *_parts(found), families, split, supports)
 
     @classmethod
-    def typed(cls, probabilities: Sequence[float]) -> "Spot":
+    def typed(cls, probabilities: Sequence[float]) -> Spot:
         """Members given by their probability of B, the second of two classes."""
         members = np.array([[1 - p, p] for p in probabilities])
         weights, found = np.full(len(members), 1 / len(members)), decompose(members[:, None])

@@ -14,7 +14,7 @@ class Trend:
     before: Means | None = None
     now: Means | None = None
 
-    def after(self, basis: object, change: int, means: Means | None) -> "Trend":
+    def after(self, basis: object, change: int, means: Means | None) -> Trend:
         if basis != self.basis:
             return Trend(basis, change, None, means)
         if means == self.now:

@@ -212,7 +212,7 @@ class Workspace:
                 self.previous = self.work
             self.work, self.problem, self.refused = work, problem, None
 
-    def copy(self) -> "Workspace":
+    def copy(self) -> Workspace:
         with self._lock:
             twin = copy(self)
         twin.cache, twin._lock = self.cache.copy(), RLock()

@@ -8,7 +8,7 @@ whenever its value or its options change other than by the user's hand.
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from secrets import token_hex
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -17,7 +17,6 @@ from uqcore.data.features import unused_name
 from ..state.scene import RANGES
 from ..state.workspace import Workspace
 
-T = TypeVar("T")
 Widget = Callable[..., Any]
 
 
@@ -29,7 +28,7 @@ class _Mounted:
     value: object
 
 
-def control(
+def control[T](
     draw: Widget,
     name: str,
     value: T,
@@ -64,7 +63,7 @@ def _labels(titles: Iterable[str]) -> list[str]:
     return list(unique)
 
 
-def one_of(
+def one_of[T](
     widget: Widget,
     label: str,
     name: str,
@@ -87,7 +86,7 @@ def one_of(
     )
 
 
-def some_of(
+def some_of[T](
     widget: Widget,
     label: str,
     name: str,

@@ -7,7 +7,7 @@ the page can do without gets its turns in the background, and the page is drawn 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import sleep
-from typing import Any, TypeVar
+from typing import Any
 from weakref import ref
 
 import streamlit as st
@@ -15,7 +15,6 @@ import streamlit as st
 from ..state.jobs import Job
 from ..state.workspace import Workspace
 
-T = TypeVar("T")
 #: Seconds of work between two redraws: long enough that drawing takes little of the time.
 _TURN = 0.6
 #: Seconds between two looks at the background. The first comes once the page has been sent.
@@ -29,7 +28,7 @@ def begin() -> None:
     st.session_state.update(unfinished=False, awaited=None)
 
 
-def watched(job: Job[T], doing: str, early_results: bool = True) -> T:
+def watched[T](job: Job[T], doing: str, early_results: bool = True) -> T:
     """The job's result so far, under a progress bar while it is unfinished."""
     slot = st.session_state["progress"].empty()
     if job.fraction < 1:
@@ -45,7 +44,7 @@ def watched(job: Job[T], doing: str, early_results: bool = True) -> T:
     return result
 
 
-def meanwhile(ws: Workspace, job: Job[T], doing: str) -> T | None:
+def meanwhile[T](ws: Workspace, job: Job[T], doing: str) -> T | None:
     """The job's final result, or None while the background is to work on it."""
     if not job.is_pending:
         return job.advance()  # after an error it is tried again here, where the page can say so

@@ -41,7 +41,7 @@ class Structure:
             for c in (self.groups, self.time)
         )
 
-    def take(self, rows: Array) -> "Structure":
+    def take(self, rows: Array) -> Structure:
         return Structure(*(c if c is None else c.iloc[rows] for c in (self.groups, self.time)))
 
     @property
@@ -81,7 +81,7 @@ class Structure:
         size = count + int(duplicates.max()) + 1
         links = coo_array((np.ones(len(subjects)), (subjects, count + duplicates)), (size, size))
         joined = pd.factorize(connected_components(links, directed=False)[1][subjects])[0]
-        largest, own = (np.bincount(codes).max() for codes in (joined, subjects))
+        largest, own = (int(np.bincount(codes).max()) for codes in (joined, subjects))
         is_chain = joined.max() + 1 <= count / 2 or largest > max(2 * own, len(joined) / 10)
         return subjects if is_chain else joined
 
@@ -127,7 +127,7 @@ class _Mark(str):
     structure: Structure
     y: pd.Series
 
-    def __deepcopy__(self, memo: object) -> "_Mark":
+    def __deepcopy__(self, memo: object) -> _Mark:
         return self
 
 

@@ -12,22 +12,17 @@ from contextlib import closing
 from functools import wraps
 from inspect import signature
 from itertools import chain
-from typing import Any, ParamSpec, Protocol, TypeVar, cast, get_args
+from typing import Any, Protocol, cast, get_args
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 
-P = ParamSpec("P")
-T = TypeVar("T")
-R = TypeVar("R")
-T_co = TypeVar("T_co", covariant=True)
-
 #: Pairs of the fraction done and the result so far. The last has the fraction 1.
-Stream = Generator[tuple[float, T], None, None]
+type Stream[T] = Generator[tuple[float, T]]
 Jobs = Sequence[tuple[Any, ...]]
 
 
-def run(work: Callable[..., R], jobs: Jobs) -> Generator[R, None, None]:
+def run[R](work: Callable[..., R], jobs: Jobs) -> Generator[R]:
     """Yield ``work(*job)`` for each job, in order. Closing the generator cancels the rest."""
     calls = [delayed(work)(*job) for job in jobs]
     if get_active_backend()[0].supports_return_generator:
@@ -45,7 +40,7 @@ def run(work: Callable[..., R], jobs: Jobs) -> Generator[R, None, None]:
             yield from parallel(calls[start : start + wave])
 
 
-def stream(
+def stream[R, T](
     work: Callable[..., R], jobs: Jobs, summarise: Callable[[list[R]], T], every: int = 1
 ) -> Stream[T]:
     """Run the jobs, and summarise the results so far after every ``every`` jobs and the last."""
@@ -57,14 +52,14 @@ def stream(
                 yield len(done) / len(jobs), summarise(done)
 
 
-class StreamedFunction(Protocol[P, T_co]):
+class StreamedFunction[**P, T](Protocol):
     """The static type of a function that has a ``.stream`` form with the same parameters."""
 
     __name__: str
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T_co: ...
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T: ...
 
-    def stream(self, *args: P.args, **kwargs: P.kwargs) -> Stream[T_co]: ...
+    def stream(self, *args: P.args, **kwargs: P.kwargs) -> Stream[T]: ...
 
 
 _STREAM_DOC = """Start ``{name}`` and return a generator of its partial results.
@@ -79,7 +74,7 @@ generator of (float, {result})
 """
 
 
-def streamed(start: Callable[P, Stream[T]]) -> StreamedFunction[P, T]:
+def streamed[**P, T](start: Callable[P, Stream[T]]) -> StreamedFunction[P, T]:
     """Turn a function that returns a ``Stream[T]`` into one that returns its final ``T``.
 
     The stream stays available as ``.stream``. Both are plain functions that pickle by name.
@@ -92,7 +87,7 @@ def streamed(start: Callable[P, Stream[T]]) -> StreamedFunction[P, T]:
     (3, [(0.5, 1), (1.0, 3)])
     """
     declared = signature(start)
-    _, result = get_args(get_args(declared.return_annotation)[0])
+    (result,) = get_args(declared.return_annotation)
 
     @wraps(start)
     def partial_results(*args: P.args, **kwargs: P.kwargs) -> Stream[T]:

@@ -180,7 +180,7 @@ class Axis:
         if reach := _FENCE * (inner_high - inner_low):
             low, high = max(low, inner_low - reach), min(high, inner_high + reach)
         room = margin * (high - low) if high > low else max(1.0, MARGIN * abs(low))
-        start = low - room
+        start = float(low - room)
         if low >= 0 and not self.is_date:
             start = max(start, -_ROOM_BELOW_ZERO * room)
         return float(start), float(high + room)

@@ -154,7 +154,7 @@ class Tiles:
         *,
         bins: int | None = None,
         min_rows: int = 1,
-    ) -> "Tiles":
+    ) -> Tiles:
         """Cover a window with tiles: one for each category, and round ranges of numbers.
 
         Parameters
@@ -181,7 +181,7 @@ class Tiles:
         cuts = tuple(_bins(axes[i], places[:, i], low[i], high[i], wanted) for i in range(2))
         return cls(cuts, np.empty(0, dtype=int), min_rows).of(places)
 
-    def of(self, places: Array) -> "Tiles":
+    def of(self, places: Array) -> Tiles:
         """Put other rows into the same tiles.
 
         Parameters

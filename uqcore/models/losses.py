@@ -78,7 +78,7 @@ class Objective:
         return self.loss is squared_error
 
     @classmethod
-    def of_classes(cls, y: Array, classes: int) -> "Objective":
+    def of_classes(cls, y: Array, classes: int) -> Objective:
         """Two classes have one output, the log-odds of the second. More have a logit each."""
         logits = np.log(np.bincount(y, minlength=classes) + 0.5)
         if classes == 2:
@@ -86,12 +86,12 @@ class Objective:
         return cls(y, cross_entropy, _bernoulli_variance, logits - logits.mean(), 0.3)
 
     @classmethod
-    def of_means(cls, y: Array) -> "Objective":
+    def of_means(cls, y: Array) -> Objective:
         start = y.mean(keepdims=True)
         return cls(y.astype(np.float32), squared_error, _precision, start, _PRECISION)
 
     @classmethod
-    def of_noise(cls, squares: Array) -> "Objective":
+    def of_noise(cls, squares: Array) -> Objective:
         """For squared errors of mean 1. One says little about a variance, so the ridge is large."""
         return cls(squares.astype(np.float32), noise_loss, _noise_curvature, np.zeros(1), 10)
 

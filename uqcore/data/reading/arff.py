@@ -99,6 +99,6 @@ def _sparse(tokens: Row, attributes: list[_Attribute]) -> Row:
     try:
         for position, value in zip(tokens[::2], tokens[1::2], strict=True):
             row[int(position)] = value
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         return []
     return row

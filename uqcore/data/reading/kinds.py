@@ -126,7 +126,7 @@ def categories(
             return keep_na
         if label in marks:
             return label == "NA" and among_codes and min(map(len, others)) == 2
-        common = label == "null" and counts[i] >= len(codes) / _NULL_CATEGORY_RATIO
+        common = label == "null" and int(counts[i]) >= len(codes) / _NULL_CATEGORY_RATIO
         return word == "none" or len(words) > 1 or common or (label == "NA" and among_codes)
 
     gone = [i for i in suspects if not is_category(i)]

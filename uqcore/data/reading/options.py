@@ -58,7 +58,7 @@ class ReadOptions:
                     f"The kind of column {name!r} must be number, category or date, not {kind!r}."
                 )
 
-    def for_values(self) -> "ReadOptions":
+    def for_values(self) -> ReadOptions:
         """Drop the choices about layout, for the formats that state their own.
 
         Returns

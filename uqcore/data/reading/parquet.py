@@ -62,6 +62,6 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Floats get the shortest digits that read back as the same number."""
     try:
         return column.cast(pa.large_string()).fill_null("")
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and raw bytes
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:  # lists, records and raw bytes
         cells = ["" if cell is None else str(cell) for cell in column.to_pylist()]
         return pa.chunked_array([cells], pa.large_string())

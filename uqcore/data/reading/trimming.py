@@ -59,7 +59,7 @@ def trimmed(
         if keep[repeats].any():
             notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
         keep[repeats] = False
-    for row in np.flatnonzero(keep)[:0:-1][:_MAX_FOOTER_ROWS]:
+    for row in np.flatnonzero(keep)[:0:-1][:_MAX_FOOTER_ROWS].tolist():
         if not _is_footer(columns, row, after_gap=not keep[row - 1]):
             break
         keep[row] = False

@@ -26,7 +26,7 @@ _RIVALS = {
 
 
 def describe(
-    found: "Abstention", pool: Pool, share: float | None, target: float | None, name: str | None
+    found: Abstention, pool: Pool, share: float | None, target: float | None, name: str | None
 ) -> list[str]:
     """Write the sentences, the headline first."""
     lead = [_of_rare(found, pool, name)] if pool.rare else []
@@ -42,7 +42,7 @@ def describe(
     return [" ".join(lead + _drift(found, pool, share)), *rest, *_false_alarms(found, pool)]
 
 
-def condition(found: "Abstention", pool: Pool) -> str:
+def condition(found: Abstention, pool: Pool) -> str:
     """Say when a case is handed over, in a phrase to follow "where"."""
     if found.cost_rule and (where := _where(found.cost_rule, pool, HANDED_OVER)):
         return where
@@ -73,7 +73,7 @@ def _capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def _of_rare(found: "Abstention", pool: Pool, name: str | None) -> str:
+def _of_rare(found: Abstention, pool: Pool, name: str | None) -> str:
     sums, scheme = found.by_class.iloc[list(pool.rare)].sum(), pool.splits.scheme
     counts = sums[["right", "handed_over", "wrong", "wrong_before"]]
     if isinstance(pool.splits, HeldOut):
@@ -88,7 +88,7 @@ def _of_rare(found: "Abstention", pool: Pool, name: str | None) -> str:
     )
 
 
-def _false_alarms(found: "Abstention", pool: Pool) -> list[str]:
+def _false_alarms(found: Abstention, pool: Pool) -> list[str]:
     if not pool.rare or not isinstance(pool.splits, HeldOut):
         return []
     sums = found.by_class.iloc[list(pool.rare)].sum()
@@ -98,7 +98,7 @@ def _false_alarms(found: "Abstention", pool: Pool) -> list[str]:
     )
 
 
-def _effect(found: "Abstention", pool: Pool) -> str:
+def _effect(found: Abstention, pool: Pool) -> str:
     name, before, after = found.score_name, found.before.mean, found.after.mean
     if found.handed_over.mean == 0:
         return f"with no case handed over, {name} is {format_score(after, pool.task)}."
@@ -112,7 +112,7 @@ def _effect(found: "Abstention", pool: Pool) -> str:
     return f"handing over {percent(found.handed_over.mean)} of cases {change}."
 
 
-def _unreachable(found: "Abstention", pool: Pool, target: float | None) -> list[str]:
+def _unreachable(found: Abstention, pool: Pool, target: float | None) -> list[str]:
     if found.reachable:
         return []
     if target is None:
@@ -123,7 +123,7 @@ def _unreachable(found: "Abstention", pool: Pool, target: float | None) -> list[
     ]
 
 
-def _shortfall(found: "Abstention", pool: Pool, target: float | None) -> list[str]:
+def _shortfall(found: Abstention, pool: Pool, target: float | None) -> list[str]:
     if target is None or not found.reachable:
         return []
     aim, after = format_score(target, pool.task), found.after.mean
@@ -133,7 +133,7 @@ def _shortfall(found: "Abstention", pool: Pool, target: float | None) -> list[st
     return [text] * bool(short and format_score(after, pool.task) != aim)
 
 
-def _drift(found: "Abstention", pool: Pool, share: float | None) -> list[str]:
+def _drift(found: Abstention, pool: Pool, share: float | None) -> list[str]:
     """Going forward, the rule that all folds set can differ much from those that were judged."""
     if not pool.splits.scheme.is_forward:
         return []
@@ -161,7 +161,7 @@ def _rivals(per_case: dict[str, float]) -> list[str]:
     return [f"It would cost {costs}."] * bool(news)
 
 
-def _cost_rule(found: "Abstention", pool: Pool) -> list[str]:
+def _cost_rule(found: Abstention, pool: Pool) -> list[str]:
     assert found.cost_per_case is not None
     rule, handed = found.cost_rule, found.handed_over.mean
     if handed == 1:

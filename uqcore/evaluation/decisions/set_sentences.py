@@ -17,7 +17,7 @@ _MIN_EMPTY_SHARE = 0.005  # a smaller share of empty sets is not worth a sentenc
 _SHORTFALL_LEVEL = 0.05  # of the test by which a class is said to be covered too seldom
 
 
-def describe_credal(found: "SetQuality", pool: Pool) -> str:
+def describe_credal(found: SetQuality, pool: Pool) -> str:
     """Write the coverage and size of credal sets."""
     rare = list(pool.rare)
     rows, of_rare = pool.count()[rare], ""
@@ -30,7 +30,7 @@ def describe_credal(found: "SetQuality", pool: Pool) -> str:
     )
 
 
-def describe(found: "Conformal", pool: Pool, name: str | None) -> list[str]:
+def describe(found: Conformal, pool: Pool, name: str | None) -> list[str]:
     """Write the sentences on conformal sets or intervals, the headline first."""
     scheme, level = pool.splits.scheme, f"{100 * found.level:.4g}%"
     covered = f"{percent(found.coverage.mean)} of {scheme.rows}"
@@ -59,19 +59,19 @@ def describe(found: "Conformal", pool: Pool, name: str | None) -> list[str]:
     return [headline, *rest, *_too_few(found, pool)]
 
 
-def _size(found: "SetQuality") -> str:
+def _size(found: SetQuality) -> str:
     single = percent(found.size_shares[1])
     return f"{found.size.mean:.2f} classes on average; {single} name a single class."
 
 
-def _of_rare(found: "Conformal", pool: Pool) -> str:
+def _of_rare(found: Conformal, pool: Pool) -> str:
     rows, covered = found.by_class.iloc[list(pool.rare)][["rows", "covered"]].sum()
     if isinstance(pool.splits, HeldOut):
         return f"{covered:,} of {counted(rows, 'row')}"
     return f"{percent(covered / rows)} of those"
 
 
-def _short_classes(found: "Conformal", pool: Pool) -> list[str]:
+def _short_classes(found: Conformal, pool: Pool) -> list[str]:
     """Name the least covered class of those that fall short by more than chance explains."""
     table = found.by_class
     if not pool.classes or not isinstance(pool.splits, HeldOut):
@@ -86,7 +86,7 @@ def _short_classes(found: "Conformal", pool: Pool) -> list[str]:
     return [f"The coverage of {len(short):,} classes falls short, down to {share} for {name}."]
 
 
-def _too_few(found: "Conformal", pool: Pool) -> list[str]:
+def _too_few(found: Conformal, pool: Pool) -> list[str]:
     unbounded = np.isinf(found.threshold)
     if not unbounded.any():
         return []

@@ -86,7 +86,7 @@ class HeldOut:
     each: tuple[Split, ...]
     model: Any
     scheme: Scheme
-    shuffled: "HeldOut | None"
+    shuffled: HeldOut | None
 
     @property
     def measured(self) -> Array:

@@ -102,7 +102,7 @@ class Problem:
             raise InputError("No subject's rows follow another's. Split by subject or by time.")
         return splits
 
-    def shuffled(self) -> "Problem":
+    def shuffled(self) -> Problem:
         """Return the problem as it would be without subjects and times.
 
         A named column of subjects is then a feature like any other, unless it is an identifier.

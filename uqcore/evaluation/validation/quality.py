@@ -104,7 +104,7 @@ class Quality:
     periods: pd.DataFrame
     learned: bool
     rows: int
-    shuffled: "Quality | None"
+    shuffled: Quality | None
     headline: str
     sentence: str
 

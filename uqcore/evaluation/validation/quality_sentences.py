@@ -17,7 +17,7 @@ _MAX_NAME = 20  # characters of a label or a target, so that a headline fits on 
 _POOR_COVERAGE = 1 - 2 * (1 - COVERAGE_LEVEL)
 
 
-def describe(found: "Quality", scheme: Scheme, target: str | None, closer: bool) -> list[str]:
+def describe(found: Quality, scheme: Scheme, target: str | None, closer: bool) -> list[str]:
     """Write the sentences, the headline first. ``closer``: the score clearly beats the baseline."""
     is_accuracy = found.score_name == "accuracy"
     ours, plain = (percents if is_accuracy else pair)(found.score, found.baseline_score)
@@ -33,7 +33,7 @@ def describe(found: "Quality", scheme: Scheme, target: str | None, closer: bool)
     return sentences + _verdict(found, closer) + _overconfidence(found)
 
 
-def _rare(found: "Quality", scheme: Scheme, target: str | None) -> list[str]:
+def _rare(found: Quality, scheme: Scheme, target: str | None) -> list[str]:
     rare = found.by_class[found.by_class.index.isin(found.rare)]
     rows, caught, missed, alarms = found.totals(found.rare).values()
     which = f"of {len(rare)} rare classes" if len(rare) > 1 else which_class(found.rare[0], target)
@@ -69,7 +69,7 @@ def which_class(label: Any, target: str | None) -> str:
     return f"of class {name}"
 
 
-def _verdict(found: "Quality", closer: bool) -> list[str]:
+def _verdict(found: Quality, closer: bool) -> list[str]:
     if not found.learned and len(found.periods):
         gains = found.periods["score"] - found.periods["baseline_score"]
         wins = int((gains > 0 if found.score_name == "accuracy" else gains < 0).sum())
@@ -87,7 +87,7 @@ def _verdict(found: "Quality", closer: bool) -> list[str]:
     return []
 
 
-def _overconfidence(found: "Quality") -> list[str]:
+def _overconfidence(found: Quality) -> list[str]:
     if found.coverage is not None and found.coverage < _POOR_COVERAGE:
         return [
             f"Its own {COVERAGE_LEVEL:.0%} intervals hold only {percent(found.coverage)} of these "

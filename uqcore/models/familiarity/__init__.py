@@ -87,7 +87,7 @@ class Familiarity:
         _ = self.neighbours, self._combinations
         self._sample = self._anchors = self._folds = np.empty(0)
 
-    def of_averages(self, columns: Iterable[int]) -> "Familiarity":
+    def of_averages(self, columns: Iterable[int]) -> Familiarity:
         """Return a copy for rows whose cells in these columns are averages over real rows.
 
         Averages of common values need not go together, so their combinations are not judged.

@@ -46,8 +46,8 @@ class Pairs(Combinations):
         if not len(first):
             return
         flat = (bins[first] * (_BINS + 1) + bins[second]).astype(np.intp)
-        counts = np.array([np.bincount(row, minlength=(_BINS + 1) ** 2) for row in flat])
-        counts = counts.reshape(-1, _BINS + 1, _BINS + 1)
+        tallies = [np.bincount(row, minlength=(_BINS + 1) ** 2) for row in flat]
+        counts = np.reshape(tallies, (-1, _BINS + 1, _BINS + 1))
         empty, alone = _expected_in_windows(counts, ordered[first], ordered[second])
         left_out = np.take_along_axis(alone.reshape(len(flat), -1), flat, axis=1).max(axis=0)
         self.onset = float(max(onset, np.quantile(left_out, 1 - _FALSE_ALARMS))) / cells.shape[1]

@@ -41,10 +41,10 @@ class _Relation:
 
     def size(self, columns: Columns) -> Array:
         terms = zip(self.columns, self.weights, strict=True)
-        total = sum((weight * columns[i] for i, weight in terms), self.offset)
+        total: Array | float = sum((weight * columns[i] for i, weight in terms), self.offset)
         if self.product:
             total = total + self.product * columns[self.columns[-2]] * columns[self.columns[-1]]
-        return np.abs(total)
+        return np.abs(np.asarray(total))
 
     @property
     def named(self) -> tuple[int, ...]:

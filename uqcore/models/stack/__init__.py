@@ -55,7 +55,7 @@ class _Stack(Ensemble):
         self.family_weights_: dict[str, float] = {}
         for i, name in enumerate(FAMILIES):
             if counts[i]:
-                families[i].draw(counts[i], sharpness[i], rng)
+                families[i].draw(int(counts[i]), sharpness[i], rng)
                 self.families_.append(families[i])
                 self.family_weights_[name] = float(weights[i] / weights[counts > 0].sum())
 
