@@ -21,7 +21,6 @@ from . import panels
 from .panels import Panel, Scale
 
 Board = dict[str, Any]
-MEAN = "rows’ mean"
 #: The mark of a row whose label is not known yet, as in ``marks.js``.
 _DOT = 255
 #: A map's colours span these quantiles of the target, so that an outlier does not flatten them.
@@ -89,7 +88,7 @@ def _unseen(analysis: Analysis) -> str:
     placed = ~np.isnan(maps.places).any(axis=1)
     low, high = np.reshape(maps.tiles.window if maps.shows_rows else maps.window, (-1, 2)).T
     counts = {
-        "without a place on these axes": (~placed).sum(),
+        "with a blank or a very rare category on an axis": (~placed).sum(),
         "outside the view": ((maps.places < low) | (maps.places > high)).any(axis=1)[placed].sum(),
     }
     missing = [f"{counted(count, 'row')} {why}" for why, count in counts.items() if count]
@@ -110,10 +109,16 @@ def uncertainty_scale(analysis: Analysis) -> Scale:
     return Scale(analysis.model.unit, analysis.model.ceiling, stretch=analysis.scene.view.stretch)
 
 
+def mean_name(analysis: Analysis) -> str:
+    """A table has held-out means too, from which those of a what-if must be told apart."""
+    is_what_if = analysis.maps.can_show_rows and not analysis.maps.shows_rows
+    return "seen rows’ mean" if is_what_if else "rows’ mean"
+
+
 def mean_figure(analysis: Analysis, now: float, before: float | None = None) -> str:
     """It says what the mean is over, as most of a map may lie far from any row."""
     then = "" if before is None else captions.amount(analysis, before).removesuffix(" bits") + " → "
-    return f"{MEAN} {then}{captions.amount(analysis, now)}"
+    return f"{mean_name(analysis)} {then}{captions.amount(analysis, now)}"
 
 
 def target_scale(analysis: Analysis) -> Scale:

@@ -14,10 +14,10 @@ from ..state.analysis import Analysis
 from ..state.cache import cached
 from . import panels, tile_panels
 from .board import (
-    MEAN,
     Board,
     board,
     mean_figure,
+    mean_name,
     prediction_panel,
     uncertainty_panel,
     uncertainty_scale,
@@ -91,9 +91,10 @@ def families(analysis: Analysis) -> Board:
         "within": ("Within families", "approximation uncertainty", "epistemic"),
         "epistemic": ("Epistemic", "both together", "epistemic"),
     }
+    whole = means["epistemic"]
     shown = [
         panels.field(readable(getattr(cells, part), task), *words, scale)
-        | {"figure": f"{MEAN} {captions.part_of(analysis, means[part], means['epistemic'])}"}
+        | {"figure": f"{mean_name(analysis)} {captions.part_of(analysis, means[part], whole)}"}
         for part, words in parts.items()
     ]
     return board(analysis, shown, caption=caption(analysis), compact=True)

@@ -58,8 +58,6 @@ def rejected(analysis: Analysis, held_out: ev.HeldOut, found: ev.Abstention) -> 
         ]
         over = found.hands_over(analysis.maps.values_of(held_out.model))
         shown, caption = panels.regions(over, np.ones(over.shape), legend, title, about), _OF_A_FOLD
-    if held_out.scheme.is_forward:
-        caption += " The map has the rule for new rows, which is set on all tested periods."
     shown |= {"marked": handed == 1, "markedAs": "a row that is handed over"}
     return board(analysis, [shown], caption=caption, compact=True)
 

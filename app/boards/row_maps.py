@@ -45,7 +45,7 @@ def row_panels(analysis: Analysis, found: RowValues, before: Means | None = None
     shown: dict[str, dict[str, Any]] = {}
     for kind, layer in layers.items():
         scale, finer = beside(scales[kind], scales["total"])
-        about = f"{PLAIN[kind].partition(',')[0]}, on a {finer}" if finer else PLAIN[kind]
+        about = f"{PLAIN[kind].partition(',')[0]}; {finer}" if finer else PLAIN[kind]
         shown[kind] = tile_panels.field(layer, TITLES[kind], about, kind, scale)
         if not found.early:
             then = before[kind] if before else None

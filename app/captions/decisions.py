@@ -3,9 +3,10 @@
 import pandas as pd
 
 from uqcore.evaluation import Abstention, Conformal, HeldOut, Spread
-from uqcore.wording import counted, number, percent, span
+from uqcore.wording import counted, number, percent, quoted, span
 
 from ..state.analysis import Analysis
+from ..state.decisions import NO_REVIEW, error_costs
 
 
 def details(found: Abstention | Conformal) -> str:
@@ -27,13 +28,37 @@ def range_of(analysis: Analysis, found: Abstention) -> str:
     return _over_folds(f"{found.score_name} on the rest", found.after, bool(analysis.data.classes))
 
 
+def costs_given(analysis: Analysis) -> str:
+    """The costs that a rule was chosen by. Each error is named that has a cost of its own."""
+    rule, classes = analysis.scene.decision, analysis.data.classes
+    costs = error_costs(analysis, classes)
+    own = [
+        f"{quoted(true)} taken for {quoted(said)} costs {number(cost)}"
+        for (true, said), cost in costs.items()
+        if cost != rule.error_cost
+    ]
+    if not classes or len(own) < len(costs):
+        what = "a unit of error" if not classes else "any other error" if own else "an error"
+        own.append(f"{what} costs {number(rule.error_cost)}")
+    is_possible = rule.review_cost < NO_REVIEW
+    own.append(
+        f"a review costs {number(rule.review_cost)}" if is_possible else "no case is reviewed"
+    )
+    text = "; ".join(own)
+    return f"{text[0].upper()}{text[1:]}."
+
+
 def coverage_range(found: Conformal) -> str:
     return _over_folds("coverage", found.coverage, True)
 
 
-def how_measured(held_out: HeldOut) -> str:
+def how_measured(held_out: HeldOut, is_share: bool = False) -> str:
     """The rows behind the figures of a rule or of sets."""
+    differ = " The map and the scored rows use the rule that all rows set, so can differ."
     later = sum(len(split.rows) for split in held_out.each[1:])
     if held_out.scheme.is_forward and later:
-        return f"Measured on the latest {counted(later, 'row')}, with rules set on earlier ones."
-    return "Measured on rows that neither fitted the model nor set the rule."
+        rows = counted(later, "row")
+        return f"Measured on the latest {rows}, with rules set on earlier ones.{differ}"
+    if is_share:
+        return "Measured on rows that the model was not fitted on."
+    return f"Measured on rows that neither fitted the model nor set the rule.{differ}"

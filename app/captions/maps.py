@@ -42,9 +42,10 @@ def whereabouts(analysis: Analysis) -> str:
     noise, ignorance = (find(analysis, doubt) for doubt in (found.aleatoric, found.epistemic))
     if not (noise and ignorance):
         return ""
+    among = "Among the fuller half of the tiles" if analysis.maps.shows_rows else "Among the rows"
     if noise == ignorance:
-        return f"Among the rows, noise and ignorance are both greatest {noise}."
-    return f"Among the rows, noise is greatest {noise}; ignorance {ignorance}."
+        return f"{among}, noise and ignorance are both greatest {noise}."
+    return f"{among}, noise is greatest {noise}; ignorance {ignorance}."
 
 
 def _highest_tile(analysis: Analysis, values: Array) -> str:
@@ -73,7 +74,10 @@ def of_tiles(analysis: Analysis, held_out: HeldOut) -> str:
 def _how_assessed(held_out: HeldOut) -> str:
     scheme = held_out.scheme
     if scheme.is_forward:
-        return "each assessed from the past (the earliest from later rows, and in no figure)"
+        return (
+            "each assessed from its past, so the early ones from few rows (the earliest from later "
+            "rows, and in no figure)"
+        )
     unseen = "it" if scheme.group is None else f"its {quoted(scheme.group)}"
     return f"each assessed by a model that had not seen {unseen}"
 
@@ -117,6 +121,8 @@ def what_if(analysis: Analysis) -> str:
 def caption(analysis: Analysis, with_means: bool = True) -> str:
     """What a model's map is of, and what it holds still."""
     plane, notes = analysis.maps.plane, [fitted_on(analysis)]
+    if with_means and analysis.maps.can_show_rows:
+        notes.append("It has seen them, so its means differ from the held-out ones.")
     if with_means and analysis.model.stride > 1:
         notes.append(f"Means are over {len(analysis.model.at_rows.total):,} of them.")
     if plane.held.shape[1] and analysis.maps.is_anonymous:  # a median is some row's value

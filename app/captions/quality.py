@@ -62,7 +62,7 @@ def _sureness(found: Quality) -> list[KeyFigure]:
         )
         beside = f"promised: {COVERAGE_LEVEL:.0%}"
         return [KeyFigure("Inside its own intervals", percent(found.coverage), beside, about)]
-    ours, plain = pair(found.log_loss, found.baseline_log_loss, 2)
+    ours, plain = pair(found.log_loss, found.baseline_log_loss)
     return [
         KeyFigure(
             "Log loss",

@@ -134,6 +134,6 @@ def class_coverage(found: ev.Conformal, height: int | None = None) -> Figure:
     places = list(range(len(table)))
     trace = bars("", [], table["coverage"], _GOOD, y=places, hoverinfo="skip", **style)
     layout = {"xaxis": _SHARE_AXIS, "yaxis": _bar_axis(list(map(_short, table.index)))}
-    x = f"share of its rows whose set holds it (dotted: the {percent(found.level)} asked for)"
+    x = f"coverage (dotted: the {percent(found.level)} asked for)"
     height = height or _FRAME + _BAR * len(table)
     return figure(title, [trace], x, "", height, shapes=[upright(found.level)], **layout)

@@ -7,7 +7,7 @@ import pandas as pd
 from uqcore.data.writing import with_scores
 from uqcore.evaluation import HeldOut, describe_unfamiliar
 from uqcore.evaluation.validation.frames import PARTS
-from uqcore.wording import quoted
+from uqcore.wording import percent, quoted
 
 from ..state import evaluations
 from ..state.analysis import Analysis
@@ -83,8 +83,12 @@ def how_decided(analysis: Analysis, rules: Rules) -> str:
     abstention, conformal = rules
     sets = "Sets" if analysis.data.classes else "Intervals"
     rule = f"A row is handed over where {abstention.condition}."
-    if abstention.threshold == float("inf") and not abstention.cost_rule:
+    costs = abstention.cost_rule
+    if (costs.review_cost if costs else abstention.threshold) == float("inf"):
         rule = "No row is handed over."
-    text = f"{rule} {sets} aim at {100 * conformal.level:.4g}% coverage. Both are set on Decide."
+    aim = f"{sets} aim at {100 * conformal.level:.4g}% coverage"
+    if analysis.data.splitting["time"] is not None:
+        aim += f", and reached {percent(conformal.coverage.mean)} on later rows"
+    text = f"{rule} {aim}. Both are set on Decide."
     unit = f" Each ± is a standard deviation of {quoted(analysis.data.target)}."
     return text if analysis.data.classes else text + unit

@@ -16,7 +16,7 @@ from .. import captions, plot
 from ..boards import decision_maps
 from ..boards.board import Board
 from ..boards.uncertainty_maps import main_board
-from ..captions.decisions import range_of
+from ..captions.decisions import costs_given, range_of
 from ..captions.maps import whereabouts
 from ..plot.curves import FOLDS
 from ..state import decisions, evaluations
@@ -104,7 +104,8 @@ class _Report:
             self.draw(
                 plot.outcomes(found), plot.class_coverage(decisions.conformal(analysis, held_out))
             )
-        return f"{found.sentence} {range_of(analysis, found)}"
+        given = costs_given(analysis) if found.cost_per_case else ""
+        return " ".join(filter(None, [found.sentence, range_of(analysis, found), given]))
 
     def sets(self) -> Progress[str]:
         held_out = yield from _finish(evaluations.held_out(self.analysis), _ASSESSING)
@@ -175,6 +176,14 @@ def _definitions(items: dict[str, str]) -> str:
     return f"<dl>{''.join(pairs)}</dl>"
 
 
+def _method(analysis: Analysis) -> str:
+    structure = analysis.data.rows.structure
+    if structure.time is not None:
+        return "The rows are cut into periods, each predicted by a model of the earlier ones."
+    unseen = "it" if structure.groups is None else "its subject"
+    return f"Cross-validation gives each row a prediction from a model that has not seen {unseen}."
+
+
 def _settings(analysis: Analysis) -> dict[str, str]:
     scene = analysis.scene
     data = f"{analysis.data.title}, {counted(len(analysis.data.X), 'row')}."
@@ -192,9 +201,8 @@ def _settings(analysis: Analysis) -> dict[str, str]:
         f"are {analysis.model.estimator.n_members}, weighed {weighed}. The seed is "
         f"{scene.data.seed}.",
         "Measure": f"{captions.measure_name(analysis)}. {MEASURES[analysis.model.measure].about}",
-        "Held-out figures": "One five-fold cross-validation gives each row a prediction from a "
-        "model that has not seen it. Rules and sets are measured on rows that did not set them. "
-        + FOLDS,
+        "Held-out figures": f"{_method(analysis)} Figures are measured on rows whose targets did "
+        f"not set the rule. {FOLDS}",
         "Source": "Made with Uncertainty Explorer, after Hüllermeier's talk “Aleatoric and "
         "Epistemic Uncertainty in Machine Learning” (2021).",
     }

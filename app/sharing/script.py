@@ -5,6 +5,7 @@ from typing import Any
 
 from ..state.analysis import Analysis
 from ..state.data import REFERENCE_ROWS
+from ..state.row_values import row_pass
 
 
 def table_name(analysis: Analysis) -> str:
@@ -36,7 +37,7 @@ def script(analysis: Analysis) -> str:
             f"table = uq.read_table({table_name(analysis)!r}{given})",
             f"data = prepare(table, {data.target!r}, {data.task!r}{roles})",
         ]
-    rows, fit = "data.X", f", classes={data.classes!r}" if data.classes else ""
+    rows, fit, classes = "data.X", "", f", classes={data.classes!r}" * bool(data.classes)
     if data.world:
         fit += _keywords(data.splitting)
     if settings.features is not None:
@@ -71,8 +72,21 @@ def script(analysis: Analysis) -> str:
         f"X = {rows}",
         "",
         f"model = uq.make_model({analysis.model.family!r}{_keywords(model.parameters)})",
-        f"model.fit(X, data.y{fit})",
-        f"u = model.uncertainty(X{f'[::{model.stride}]' * (model.stride > 1)}, {model.measure!r})",
+    ]
+    if row_pass(analysis):
+        imports.append("from uqcore.evaluation import out_of_fold")
+        given = _keywords({"measure": model.measure, "seed": settings.seed})
+        lines += [
+            f"held = out_of_fold(model, X, data.y{classes}{given}, **data.structure.keywords)",
+            "u = held.assessment.take(held.measured)",
+        ]
+    else:
+        sample = f"[::{model.stride}]" * (model.stride > 1)
+        lines += [
+            f"model.fit(X, data.y{classes}{fit})",
+            f"u = model.uncertainty(X{sample}, {model.measure!r})",
+        ]
+    lines += [
         "for kind, mean in averages(u, data.task).items():",
         '    print(f"{kind}: {mean:.6g}")',
     ]

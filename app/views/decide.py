@@ -108,8 +108,8 @@ def abstain(ws: Workspace, explain: bool = True, also: Sequence[str] = ()) -> No
         charts.insert(0 if leads else 1, partial(_by_class, found, _HEIGHT if leads else None))
     with st.container(key="abstention"):
         if explain:
-            notes = details(found), range_of(analysis, found), how_measured(held_out)
-            say(found.headline, *notes)
+            how = how_measured(held_out, is_share=ws.scene.decision.rule == "share")
+            say(found.headline, details(found), range_of(analysis, found), how)
         chart, place = st.columns([3, 2], gap="medium")
         with chart:
             for draw in charts:

@@ -47,9 +47,15 @@ def place_rows(analysis: Analysis, held_out: HeldOut, tile: int, picked: tuple[i
     )
     digits = st.column_config.NumberColumn(format="%.3f" if analysis.data.classes else "%.4g")
     config = dict.fromkeys(scores, digits)
+    for name, dates in table.select_dtypes("datetime").items():
+        if dates.dt.normalize().equals(dates):
+            config[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
     st.dataframe(table, height=142, row_height=26, column_config=config, placeholder="")
-    if len(rows) > _LISTED:
-        st.caption(f"The {_LISTED} most uncertain of them.")
+    notes = [f"The {_LISTED} most uncertain of them."] * (len(rows) > _LISTED)
+    if not analysis.data.classes and len(rows) > 1:
+        notes.append("Each ± is the root of the rows' mean variance.")
+    if notes:
+        st.caption(" ".join(notes))
 
 
 def _amounts(analysis: Analysis, held_out: HeldOut, rows: np.ndarray) -> str:

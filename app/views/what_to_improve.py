@@ -28,6 +28,6 @@ def what_to_improve(ws: Workspace) -> None:
         return
     effects = watched(evaluations.effects(analysis), "Removing and adding each feature")
     notes = [note for note in effects.notes if note not in found.notes]
-    how = "Candidates are the columns that are switched off."
-    say(captions.of_features(analysis, effects), how, *notes)
+    notes += ["Candidates are the columns that are switched off."] * bool(effects.added)
+    say(captions.of_features(analysis, effects), *notes)
     show_chart(plot.feature_effects(effects, unit), "by_features")

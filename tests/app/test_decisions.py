@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.captions.decisions import coverage_range, range_of
+from app.captions.decisions import costs_given, coverage_range, range_of
 from app.plot import decisions as charts
 from app.sharing import scored_rows
+from app.sharing.listed_rows import how_decided
 from app.state import decisions, evaluations
 from app.state.analysis import Analysis
 from app.state.scene import Scene
@@ -42,6 +43,29 @@ def test_the_columns_do_what_the_options_ask(score):
     for name, rows in table.groupby("outcome"):
         assert rows["set"].str.contains(name).mean() == pytest.approx(0.8, abs=0.015)
     assert "Asked for 80% of each class" in err
+
+
+@pytest.mark.parametrize("source", ["churn", "penguins"])
+def test_a_share_s_headline_counts_the_rows_that_are_handed_over(source):
+    analysis, held_out = assessed(source, share=0.3)
+    plan = decisions.abstention(analysis, held_out)
+    handed = plan.hands_over(held_out.assessment)
+    assert plan.handed_over.mean == handed.mean()
+    by_class = np.bincount(held_out.y, handed)
+    assert plan.by_class["handed_over"].tolist() == by_class.tolist()
+
+
+def test_the_costs_are_stated_and_so_is_that_nobody_reviews():
+    own = (("left", "stayed", 20.0),)
+    costs = {"error_costs": own, "error_cost": 2.0, "review_cost": decisions.NO_REVIEW}
+    analysis, held_out = assessed("churn", rule="costs", **costs)
+    rules = scored_rows.rules_of(analysis, held_out)
+    assert rules[0].cost_rule.error_costs.tolist() == [[0, 20], [2, 0]]
+    assert costs_given(analysis) == (
+        "'left' taken for 'stayed' costs 20; any other error costs 2; no case is reviewed."
+    )
+    assert not rules[0].hands_over(held_out.assessment).any()
+    assert how_decided(analysis, rules).startswith("No row is handed over.")
 
 
 def test_a_cost_makes_the_decisions_cheaper_than_the_predictions(score):

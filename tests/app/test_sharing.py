@@ -9,6 +9,7 @@ import pytest
 from app.sharing.report import report
 from app.sharing.scored_rows import to_label
 from app.sharing.script import script, table_name
+from app.state import row_values
 from app.state.analysis import Analysis
 from app.state.data import column_features
 from app.state.scene import Scene
@@ -54,6 +55,8 @@ ODD = Upload(
         Analysis.of(Scene.of("wave", rows=2000, model="forest", members=7)),
         Analysis.of(Scene.of("wave", blank=True, painted=(Point(0.5, (("x", 0.0),)),))),
         Analysis.of(Scene.of("penguins", target="sex", model="bagging", variant="neighbours")),
+        Analysis.of(Scene.of("penguins", model="linear", hold="typical", seed=2)),
+        Analysis.of(Scene.of("deliveries", model="forest", members=5, seed=2)),
         Analysis.of(Scene.of("upload"), replace(ODD, name="it's odd.csv")),
     ],
 )
@@ -70,7 +73,7 @@ def test_the_script_reproduces_the_numbers(analysis, tmp_path, monkeypatch, caps
     runpy.run_path("reproduce.py")
     printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
     assert {kind: float(mean) for kind, mean in printed.items()} == pytest.approx(
-        analysis.model.means, rel=1e-5
+        row_values.means(analysis), rel=1e-5
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from app.sharing.script import script
-from app.state import evaluations
+from app.state import evaluations, row_values
 from app.state.sources import Upload
 from app.state.workspace import Workspace
 from tests import table_families as tables
@@ -71,5 +71,5 @@ def test_the_script_reproduces_a_painted_scene(choice, tmp_path, monkeypatch, ca
     monkeypatch.chdir(tmp_path)
     exec(script(ws.analysis), {})
     printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
-    means = ws.analysis.model.means
+    means = row_values.means(ws.analysis)
     assert np.allclose([float(printed[kind]) for kind in means], list(means.values()), rtol=1e-4)

@@ -196,7 +196,10 @@ def abstain(
         else:
             aim = thresholds.for_target(target, splits.task)
         errors = _errors(pool, plain)
+        # A share is set without the target, so it flatters nothing. Only time can upset it.
+        is_fair = target is None and not splits.scheme.is_forward
         threshold, reachable, kept = thresholds.validated(aim, pool, uncertainty, errors)
+        kept = uncertainty <= threshold if is_fair else kept
         found = _effect(pool, kind, _Policy(threshold, kept, plain), plain)
         found = replace(found, reachable=reachable)
     headline, *rest = describe(found, pool, share, target, target_name)

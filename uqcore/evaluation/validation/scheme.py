@@ -41,11 +41,9 @@ class Scheme:
     @property
     def shuffled_rows(self) -> str:
         """The same for the rows that a random split would hold out."""
-        if self.is_forward:
-            return "rows from within the known period"
-        return (
-            "held-out rows" if self.group is None else f"new rows of a known {quoted(self.group)}"
-        )
+        if self.group is None:
+            return "rows from within the known period" if self.is_forward else "held-out rows"
+        return f"new rows of a known {quoted(self.group)}{' and period' * self.is_forward}"
 
     @property
     def note(self) -> str:
