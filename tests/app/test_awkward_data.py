@@ -10,6 +10,7 @@ import uqcore as uq
 from app.cli import main
 from app.state.analysis import Analysis
 from app.state.scene import Scene
+from tests.app.quick import shorten_evaluations
 from uqcore import evaluation as ev
 from uqcore.data.editing import Point
 
@@ -72,7 +73,8 @@ def test_a_mistyped_target_is_named_scored_and_can_be_kept(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("rows", [[], ["--include-rows"]])
-def test_only_a_report_with_rows_quotes_the_mistyped_cell(rows, tmp_path):
+def test_only_a_report_with_rows_quotes_the_mistyped_cell(rows, tmp_path, monkeypatch):
+    shorten_evaluations(monkeypatch.setattr, 1, ("diagnose", "feature_effects"))
     table = TABLE.assign(target=TABLE.target.mask(FIRST, 8_642_097))
     table.to_csv(tmp_path / "in.csv", index=False)
     command = ["report", str(tmp_path / "in.csv"), "-o", str(tmp_path / "out"), "--model", "forest"]

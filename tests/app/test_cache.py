@@ -19,6 +19,7 @@ from app.state.data import column_features
 from app.state.jobs import Job
 from app.state.scene import PLACES, Scene
 from app.state.sources import Upload
+from tests.app.quick import shorten_evaluations
 from uqcore import InputError
 from uqcore.data.editing import Point
 from uqcore.data.features import Feature
@@ -199,7 +200,8 @@ def small_maps(monkeypatch):
 
 
 @pytest.mark.parametrize("source", ONLY)
-def test_after_any_change_every_result_equals_a_fresh_one(source, small_maps):
+def test_after_any_change_every_result_equals_a_fresh_one(source, small_maps, monkeypatch):
+    shorten_evaluations(monkeypatch.setattr, 1, ["out_of_fold"])
     features = (*column_features(["x1", "x2", *["x3", "x4"] * (source == "upload")]), NOISE)
     scene = Scene.of(source, rows=30, model="forest", members=2, features=features, batch=3)
     scene = scene.but(target="y") if source == "upload" else scene

@@ -12,7 +12,7 @@ def test_a_typo_and_a_code_are_named_and_the_typo_can_be_kept(visit):
     table[TARGET] = 100 + 10 * table["$a$"] + rng.normal(size=100)
     table.loc[7, TARGET] = 9999
     table.loc[:2, "$a$"] = -999
-    page = visit()
+    page = visit("?v=3&model=forest&members=5")
     upload(page, "typos.csv", table.to_csv(index=False).encode())
     assert f"Predicting {TARGET}. Its value in row 8 looks mistyped" in page.inner_text("body")
     go(page, "Check rows")

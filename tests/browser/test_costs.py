@@ -13,9 +13,8 @@ def enter(page, label, value):
 
 
 def test_costs_that_are_typed_in_decide_the_downloaded_rows(visit):
-    page = visit()
+    page = visit("?v=3&model=linear")
     upload(page, "churn.csv", (ROOT / "sample_data" / "churn.csv").read_bytes())
-    choose(page, "Model", "Logistic regression")
     go(page, "Decide")
     choose(page, "Decide by", "Costs")
     page.get_by_text("Can be reviewed").click()

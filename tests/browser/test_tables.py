@@ -19,6 +19,7 @@ from tests.browser.driving import (
 )
 
 PENGUINS = ROOT / "sample_data" / "penguins.csv"
+QUICK = "?v=3&model=linear"  # for tests that are not about the model
 NAMES = ["Petal.Len", "width [cm]", "a:b", "*x*", "<b>y</b>", "%{z}", "$p$"]
 
 
@@ -50,7 +51,7 @@ def test_an_upload_gives_maps_and_a_bad_one_keeps_them(visit):
 
 
 def test_two_visitors_with_the_same_file_name_see_only_their_own(visit):
-    first, second = visit(), visit()
+    first, second = visit(QUICK), visit(QUICK)
     upload(first, "data.csv", table(["ant", "bee"]))
     upload(second, "data.csv", table(["cat", "dog"]))
     choose(first, "Model", "Forest")
@@ -63,7 +64,7 @@ def test_two_visitors_with_the_same_file_name_see_only_their_own(visit):
 
 
 def test_names_stay_text(visit):
-    page, labels = visit(), ["![i](x.png) :smile:", "<i>a</i> -> www.b.org"]
+    page, labels = visit(QUICK), ["![i](x.png) :smile:", "<i>a</i> -> www.b.org"]
     upload(page, "*odd*.csv", table(labels, NAMES))
     pills = page.locator(
         "[class*=st-key-features] [data-testid=stButtonGroup] [data-testid=stMarkdownContainer]"
@@ -78,7 +79,7 @@ def test_names_stay_text(visit):
 
 
 def test_an_ambiguous_file_can_be_settled(visit):
-    page = visit()
+    page = visit(QUICK)
     rows = [f"{i % 9 + 1}.{100 + i * 37 % 800};{'ab'[i % 9 > 4]}" for i in range(40)]
     upload(page, "prices.csv", "\n".join(["price;class", *rows]).encode())
     assert "decimal mark" in page.get_by_test_id("stAlert").inner_text()

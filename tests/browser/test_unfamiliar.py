@@ -8,7 +8,7 @@ from tests.browser.driving import ROOT, download, drawn, go, upload
 def test_unfamiliar_rows_are_summed_up_and_named(visit):
     table = pd.read_csv(ROOT / "sample_data" / "penguins.csv").dropna()
     table = table.rename(columns={"island": "*island*"})
-    page = visit()
+    page = visit("?v=3&model=linear")
     upload(page, "penguins.csv", table.to_csv(index=False).encode())
     go(page, "Check rows")
     page.get_by_text(f"of {len(table)} rows").filter(has_text="unfamiliar").wait_for()

@@ -69,7 +69,7 @@ def test_figures_by_class_agree_with_scikit_learn_even_for_a_class_without_rows(
         axis=None
     )
     precision, recall, _, rows = metrics.precision_recall_fscore_support(
-        held.y, predicted, labels=labels, zero_division=np.nan
+        held.y, predicted, labels=labels, average=None, zero_division=np.nan
     )
     (_, alarms), (missed, caught) = metrics.multilabel_confusion_matrix(
         held.y, predicted, labels=labels

@@ -80,7 +80,7 @@ def text_as_dates(column: pd.Series) -> pd.Series | None:
     dates = found.values(bool(found.order))
     if np.isnat(dates).any():
         return None
-    return pd.Series(np.append(dates, np.datetime64("NaT"))[codes], column.index, name=column.name)
+    return pd.Series(dates[codes], column.index, name=column.name).mask(codes < 0)
 
 
 def _is_monthly(dates: Array) -> bool:
