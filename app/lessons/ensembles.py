@@ -71,8 +71,8 @@ def _at_probe(finding: Callable[[Spot, Spot], Finding]) -> Callable[[Analysis, A
 @_at_probe
 def _second_order(one: Spot, many: Spot) -> Finding:
     return Finding(
-        f"One distribution must call all of its {one.total:.2f} bits noise. A distribution of "
-        f"distributions can set {many.epistemic:.2f} bits apart as its own ignorance.",
+        "One distribution must call all of its doubt noise. A distribution of distributions can "
+        f"set {many.epistemic:.2f} of its {many.total:.2f} bits apart as its own ignorance.",
         one.epistemic < 1e-6 and many.epistemic > 0.02,
     )
 

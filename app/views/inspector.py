@@ -16,7 +16,7 @@ _CREDAL = ("levi", "levi-hartley", "gs")
 _FEW_CLASSES = 3
 _ROW_HEIGHT, _HEADER_HEIGHT = 28, 38
 #: Pixels for the column of names, and the most letters that it makes room for.
-_LETTER, _PADDING, _LEAST_WIDTH, _LONGEST_NAME = 6, 26, 70, 24
+_LETTER, _PADDING, _LEAST_WIDTH, _LONGEST_NAME = 7, 26, 70, 24
 
 
 def spread(spot: Spot, height: int) -> Figure:

@@ -92,7 +92,7 @@ VIEWS: dict[str, Callable[[Workspace], None]] = {
     "coins": _coins,
     "digits": _digits,
     "spot": lambda ws: inspector(
-        ws.analysis.maps.spot(ws.scene.view.probe), formulas=False, height=400
+        ws.analysis.maps.spot(ws.scene.view.probe), formulas=False, height=380
     ),
     "gaps": lambda ws: compare.gaps(ws, explain=False),
     "abstain": lambda ws: decide.abstain(ws, explain=False),
