@@ -116,6 +116,13 @@ def test_the_random_split_is_quoted_after_the_cautious_figure(failures):
     assert f"On {held.scheme.shuffled_rows}, it is 0.25." in found.headline
 
 
+@pytest.mark.parametrize(("size", "said"), [(0.3, "overstates"), (1, None), (3, "surer")])
+def test_intervals_that_are_too_wide_or_too_narrow_are_said_to_be(failures, size, said):
+    y = np.random.default_rng(0).normal(size=500)
+    sentence = ev.quality(forward(failures, size * y, 0 * y)).sentence
+    assert [word for word in ("overstates", "surer") if word in sentence] == [said] * bool(said)
+
+
 def test_periods_and_coverage_have_their_known_values(failures):
     y = np.zeros(100)
     found = ev.quality(forward(failures, y, np.repeat([1.0, 1.6, 1.7, 3.0], 25), periods=4))

@@ -15,6 +15,8 @@ _SHORT_LABEL = 3  # characters: "yes", "N" and ">50" say nothing without the tar
 _MAX_NAME = 20  # characters of a label or a target, so that a headline fits on one line
 #: Intervals that miss twice as often as they promise are too narrow to go unmentioned.
 _POOR_COVERAGE = 1 - 2 * (1 - COVERAGE_LEVEL)
+#: Those that miss a tenth as often are too wide, on so many rows that chance is no explanation.
+_SLACK_COVERAGE, _SLACK_ROWS = 1 - (1 - COVERAGE_LEVEL) / 10, 50
 
 
 def describe(found: Quality, scheme: Scheme, target: str | None, closer: bool) -> list[str]:
@@ -30,7 +32,7 @@ def describe(found: Quality, scheme: Scheme, target: str | None, closer: bool) -
         if found.shuffled:
             other = (percent if is_accuracy else number)(found.shuffled.score)
             sentences[0] += f" On {scheme.shuffled_rows}, it is {other}."
-    return sentences + _verdict(found, closer) + _overconfidence(found)
+    return sentences + _verdict(found, closer) + _miscalibration(found)
 
 
 def _rare(found: Quality, scheme: Scheme, target: str | None) -> list[str]:
@@ -87,11 +89,16 @@ def _verdict(found: Quality, closer: bool) -> list[str]:
     return []
 
 
-def _overconfidence(found: Quality) -> list[str]:
+def _miscalibration(found: Quality) -> list[str]:
     if found.coverage is not None and found.coverage < _POOR_COVERAGE:
         return [
             f"Its own {COVERAGE_LEVEL:.0%} intervals hold only {percent(found.coverage)} of these "
             "rows: it is surer than it should be."
+        ]
+    if (found.coverage or 0) >= _SLACK_COVERAGE and found.rows >= _SLACK_ROWS:
+        return [
+            f"Its own {COVERAGE_LEVEL:.0%} intervals hold {percent(found.coverage or 0)} of these "
+            "rows: it overstates its uncertainty."
         ]
     if found.learned and found.log_loss > found.baseline_log_loss:
         return ["Yet its log loss is worse than guessing: distrust how sure it says it is."]
