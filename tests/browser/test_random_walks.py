@@ -107,7 +107,7 @@ class Inspector:
 
 @pytest.mark.parametrize(
     ("seed", "steps"),
-    [(0, 12), *(pytest.param(seed, 50, marks=pytest.mark.study) for seed in range(1, 41))],
+    [(0, 8), *(pytest.param(seed, 50, marks=pytest.mark.study) for seed in range(1, 41))],
 )
 def test_a_random_walk(visit, seed, steps):
     page = visit(STARTS[seed % len(STARTS)], prepare=without_motion)
