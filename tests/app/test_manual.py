@@ -15,7 +15,9 @@ COMMANDS = re.search(r"```sh\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8
 ].splitlines()
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    "command", [pytest.param(c, marks=[pytest.mark.study] * ("scoreboard" in c)) for c in COMMANDS]
+)
 def test_a_command(command, tmp_path, monkeypatch, capfd):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)

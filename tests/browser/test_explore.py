@@ -100,6 +100,7 @@ def test_a_dropped_connection_loses_no_point(visit):
     assert points(page) == 300 + painted
 
 
+@pytest.mark.study  # the page takes half a minute to try the server again
 def test_a_restarted_server_carries_on_from_the_tab_s_backup(visit):
     with serving() as (url, _):
         page = visit(f"{url}?source=breast-cancer")
