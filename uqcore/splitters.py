@@ -106,7 +106,9 @@ def rolling_splits(times: Array, repeats: int, test_share: float) -> list[TrainT
 
 def _cuts(dated: Array, positions: Array) -> Array:
     """Return the distinct times at those of the sorted rows, with some row before each."""
-    return np.unique(dated[np.maximum(positions, np.searchsorted(dated, dated[0], "right"))])
+    earliest = np.searchsorted(dated, dated[0], "right")
+    cuts = dated[np.maximum(positions, earliest)]
+    return np.unique(cuts)
 
 
 def _window(times: Array, start: float, end: float) -> TrainTest:

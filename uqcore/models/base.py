@@ -105,7 +105,8 @@ class Classifier(ClassifierMixin, Ensemble):
         return (np.clip(parts[0], 0, 1), *parts[1:])  # rounding can overshoot
 
     def _log_likelihoods(self, members: Array, y: Array) -> Array:
-        return np.log(np.maximum(members[:, np.arange(len(y)), y], _MIN_PROBABILITY))
+        of_truth = members[:, np.arange(len(y)), y]
+        return np.log(np.maximum(of_truth, _MIN_PROBABILITY))
 
 
 class Regressor(RegressorMixin, Ensemble):

@@ -17,7 +17,8 @@ def unit_vectors(values: Array) -> Array:
     """Centre each column of (columns, rows) and give it length 1, with blanks at its mean."""
     present = ~np.isnan(values)
     means = np.nansum(values, axis=1) / np.maximum(present.sum(axis=1), 1)
-    centred = np.where(present, values - means.astype(values.dtype)[:, None], 0)
+    shifted = values - means.astype(values.dtype)[:, None]
+    centred = np.where(present, shifted, 0)
     lengths = np.linalg.norm(centred, axis=1, keepdims=True)
     return centred / np.where(lengths > 0, lengths, 1)
 

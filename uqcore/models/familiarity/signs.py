@@ -35,4 +35,6 @@ class Sign(NamedTuple):
 
 def ramp(values: Array | float, start: Array | float, end: Array | float) -> Array:
     """Rise in a straight line from 0 at ``start`` to 1 at ``end``. NaN gives 0."""
-    return np.fmin(np.fmax((values - start) / (end - start), 0), 1)
+    share = (values - start) / (end - start)
+    floored = np.fmax(share, 0)
+    return np.fmin(floored, 1)

@@ -222,4 +222,5 @@ class GPRegressor(Regressor, _GP):
         self.far_variances_ = [FAR_MEAN_VARIANCE, 0]
 
     def _predictions(self, draws: Array) -> Array:
-        return np.stack([draws[0], np.exp(np.minimum(draws[1], self.max_log_noise_))], axis=-1)
+        log_noise = np.minimum(draws[1], self.max_log_noise_)
+        return np.stack([draws[0], np.exp(log_noise)], axis=-1)
