@@ -204,7 +204,8 @@ class Walker:
     def use_a_brush(self):
         page, rng = self.page, self.rng
         brushes = page.locator(".uq-toolbar button:has(canvas)").all()
-        buttons = page.locator(".uq-actions button:enabled:visible:not(:text('Whole view'))").all()
+        edits = "button:enabled:visible:not(:text('Whole view'), .uq-switch)"
+        buttons = page.locator(f".uq-actions {edits}").all()
         if rng.random() < 0.25:
             self.note((button := rng.choice(buttons)).inner_text())
             button.click()
