@@ -6,7 +6,7 @@ from uqcore.evaluation import Abstention, Conformal, HeldOut, Spread
 from uqcore.wording import counted, number, percent, quoted, span
 
 from ..state.analysis import Analysis
-from ..state.decisions import NO_REVIEW, error_costs
+from ..state.decisions import NO_REVIEW, own_costs
 
 
 def details(found: Abstention | Conformal) -> str:
@@ -31,13 +31,11 @@ def range_of(analysis: Analysis, found: Abstention) -> str:
 def costs_given(analysis: Analysis) -> str:
     """The costs that a rule was chosen by. Each error is named that has a cost of its own."""
     rule, classes = analysis.scene.decision, analysis.data.classes
-    costs = error_costs(analysis, classes)
     own = [
         f"{quoted(true)} taken for {quoted(said)} costs {number(cost)}"
-        for (true, said), cost in costs.items()
-        if cost != rule.error_cost
+        for (true, said), cost in own_costs(analysis).items()
     ]
-    if not classes or len(own) < len(costs):
+    if not classes or len(own) < len(classes) * (len(classes) - 1):
         what = "a unit of error" if not classes else "any other error" if own else "an error"
         own.append(f"{what} costs {number(rule.error_cost)}")
     is_possible = rule.review_cost < NO_REVIEW

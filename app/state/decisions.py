@@ -20,6 +20,12 @@ def error_costs(analysis: Analysis, classes: tuple[Any, ...]) -> dict[tuple[Any,
     return {(true, said): own.get((str(true), str(said)), usual) for true, said in pairs}
 
 
+def own_costs(analysis: Analysis) -> dict[tuple[Any, Any], float]:
+    """Those that differ from the usual cost of an error."""
+    costs, usual = error_costs(analysis, analysis.data.classes), analysis.scene.decision.error_cost
+    return {error: cost for error, cost in costs.items() if cost != usual}
+
+
 @cached()
 def abstention(analysis: Analysis, found: ev.HeldOut) -> ev.Abstention:
     rule = analysis.scene.decision

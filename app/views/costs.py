@@ -7,7 +7,7 @@ import streamlit as st
 
 from uqcore.wording import number, quoted
 
-from ..state.decisions import NO_REVIEW, error_costs
+from ..state.decisions import NO_REVIEW, error_costs, own_costs
 from ..state.scene import RANGES, Scene
 from ..state.workspace import Workspace
 from ..ui.controls import control, one_of, setting
@@ -80,11 +80,9 @@ def _editor(ws: Workspace) -> None:
         said = _pick("and the answer is", "cost_said", {-1: "any other class"} | others)
         answers = others if said == -1 else [said]
         _cost(ws, "it costs", "own_cost", [(classes[true], classes[at]) for at in answers])
-    usual = ws.scene.decision.error_cost
     own = [
         f"{quoted(true)} taken for {quoted(said)}: {number(cost)}"
-        for (true, said), cost in error_costs(ws.analysis, classes).items()
-        if cost != usual
+        for (true, said), cost in own_costs(ws.analysis).items()
     ]
     if own:
         more = [f"and {len(own) - _MOST_LISTED:,} more"] * (len(own) > _MOST_LISTED)

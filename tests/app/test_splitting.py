@@ -64,9 +64,10 @@ def test_time_need_not_be_a_feature():
 
 
 @pytest.mark.parametrize("choice", [{}, {"group": "", "time": ""}, {"time": "day"}])
-def test_the_script_reproduces_a_painted_scene(choice, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("hold", [None, "typical"])
+def test_the_script_reproduces_a_painted_scene(choice, hold, tmp_path, monkeypatch, capsys):
     painted = (Point(1.0, (("b", 0.5), ("c", 0.5))),)
-    ws = opened(model="boosting", painted=painted, erased=(3,), **choice)
+    ws = opened(model="boosting", painted=painted, erased=(3,), hold=hold, **choice)
     (tmp_path / "visits.csv").write_bytes(ws.upload.content)
     monkeypatch.chdir(tmp_path)
     exec(script(ws.analysis), {})

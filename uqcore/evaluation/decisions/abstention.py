@@ -26,8 +26,8 @@ from .pooling import Pool
 class Abstention:
     """A rule that answers some cases and hands the others over, and its effect.
 
-    Figures are measured on rows that did not set the rule. Each ``Spread`` has their pooled mean,
-    and the range over the splits.
+    Figures are measured on rows whose targets did not set the rule. Each ``Spread`` has their
+    pooled mean, and the range over the splits.
 
     Attributes
     ----------
@@ -196,10 +196,12 @@ def abstain(
         else:
             aim = thresholds.for_target(target, splits.task)
         errors = _errors(pool, plain)
-        # A share is set without the target, so it flatters nothing. Only time can upset it.
-        is_fair = target is None and not splits.scheme.is_forward
-        threshold, reachable, kept = thresholds.validated(aim, pool, uncertainty, errors)
-        kept = uncertainty <= threshold if is_fair else kept
+        if target is None and not splits.scheme.is_forward:
+            # A share is set without the target, so it flatters nothing. Only time can upset it.
+            threshold, reachable = thresholds.choose(aim, uncertainty, errors)
+            kept = uncertainty <= threshold
+        else:
+            threshold, reachable, kept = thresholds.validated(aim, pool, uncertainty, errors)
         found = _effect(pool, kind, _Policy(threshold, kept, plain), plain)
         found = replace(found, reachable=reachable)
     headline, *rest = describe(found, pool, share, target, target_name)
