@@ -32,10 +32,15 @@ def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
 
 
+def shortened(value: object, most: int = _MAX_QUOTED) -> str:
+    """Write a value, truncating a long one."""
+    text = str(value)
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
 def quoted(value: object, most: int = _MAX_QUOTED) -> str:
     """Quote a value, truncating a long one."""
-    text = str(value)
-    return repr(text if len(text) <= most else text[: most - 3] + "...")
+    return repr(shortened(value, most))
 
 
 def listed(values: Iterable[object], most: int = 5) -> str:

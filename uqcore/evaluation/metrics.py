@@ -62,6 +62,11 @@ def errors(assessment: Assessment, y: Array) -> Array:
     return (assessment.mean.argmax(axis=1) != y).astype(float)
 
 
+def absolute_errors(assessment: Assessment, y: Array) -> Array:
+    """Compute each row's 0-1 loss, or how far off it is in the target's unit."""
+    return np.abs(y - assessment.mean) if assessment.mean.ndim == 1 else errors(assessment, y)
+
+
 def score(mean_error: Any, task: Task) -> Any:
     """Convert the mean of ``errors`` to accuracy or RMSE."""
     return 1 - mean_error if task == "classification" else np.sqrt(mean_error)

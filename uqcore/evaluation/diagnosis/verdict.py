@@ -24,7 +24,7 @@ MORE_ROWS = 10
 #: loss falls as 1 / rows for a simple pattern, and as 1 / √rows for a hard one.
 _LEAST_GAIN, _MOST_GAIN = ((1 - MORE_ROWS**-rate) / (4**rate - 1) for rate in (1, 0.5))
 _LIKELY_GAIN = (_LEAST_GAIN + _MOST_GAIN) / 2
-_WORTHWHILE = 0.1  # of the present loss: with enough rows, even a useless gain is significant
+WORTHWHILE = 0.1  # of the present loss: with enough rows, even a useless gain is significant
 _NEGLIGIBLE = 0.05  # of the baseline's loss: so little left, or removed, changes the advice
 _MIN_EVENTS = 50  # with fewer, a flat curve may just not have begun to fall
 _READ_AS = {"classification": ("log loss", " bits"), "regression": ("RMSE", "")}
@@ -76,7 +76,7 @@ def extrapolate(step: Change) -> Change:
 
 def judge(evidence: Evidence) -> tuple[Verdict, str]:
     """Return the verdict and its sentence, which gives the advice, a colon and the reason."""
-    worthwhile, more = _WORTHWHILE * evidence.loss, evidence.from_rows
+    worthwhile, more = WORTHWHILE * evidence.loss, evidence.from_rows
     rivals = evidence.from_models or {"": Change(0, 0, 0)}
     title, other = max(rivals.items(), key=lambda item: item[1].low)
     # Coming down to the baseline's loss is no gain: it only undoes overfitting.
@@ -175,7 +175,7 @@ def _why_unclear(evidence: Evidence) -> str:
             f"No single step gains much: {reason}, but neither ten times the rows nor the other "
             f"models cut the {name} by a tenth."
         )
-    worthwhile = _WORTHWHILE * evidence.loss
+    worthwhile = WORTHWHILE * evidence.loss
     opening = "These rows cannot settle it: the held-out {} is {}"
     opening = opening.format(*loss_in_words(evidence.loss, evidence.task))
     if evidence.loss >= evidence.baseline_loss:

@@ -13,16 +13,35 @@ from ...input_checks import check_count
 from ...models.examining import examine
 from ...models.familiarity.findings import concatenated
 from ...results import Array, Assessment, Task
-from ...splitters import TrainTest
+from ...splitters import TrainTest, periods
 from ...wording import counted
 from ..dominance import undominated
 from ..metrics import baseline, errors, log_losses
 from ..streaming import Stream, stream, streamed
-from .problem import Problem, make_problem
+from .problem import Problem, as_frame, make_problem
 from .repeated_holdout import Split, split_of
 from .scheme import Scheme
 
 _MIN_ROWS = 4  # so that even two folds each train on two rows
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One model of a cross-validation.
+
+    Attributes
+    ----------
+    model : estimator
+        Fitted on ``train``.
+    train : ndarray of int, shape (training rows,)
+        Positions in the input.
+    test : ndarray of int, shape (test rows,)
+        Those of the rows that it assessed.
+    """
+
+    model: Any
+    train: Array
+    test: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +87,10 @@ class HeldOut:
     shuffled : HeldOut or None
         Where they were split by subject or time: the rosier result of a random split, to compare.
         It covers one fold of the rows, and is None in a partial result.
+    folds : tuple of Fold
+        The models, each with the rows that it was fitted on and those that it assessed.
+    times : ndarray of shape (rows,), or None
+        Each row's rank in time, if a column gives it.
     """
 
     task: Task
@@ -87,6 +110,19 @@ class HeldOut:
     model: Any
     scheme: Scheme
     shuffled: HeldOut | None
+    folds: tuple[Fold, ...] = ()
+    times: Array | None = None
+
+    @property
+    def units(self) -> Array:
+        """Number the rows by what counts as independent: ``clusters``, or stretches of time.
+
+        There are about as many stretches as rows in each, as in the method of batch means.
+        """
+        if self.scheme.group is not None or not self.scheme.is_forward:
+            return self.clusters
+        times = np.arange(len(self.y)) if self.times is None else self.times
+        return periods(times, round(len(times) ** 0.5))
 
     @property
     def measured(self) -> Array:
@@ -97,46 +133,39 @@ class HeldOut:
 
 
 @dataclass
-class _Fold:
-    test: Array
+class _Assessed:
+    fold: Fold
     assessment: Assessment
     baselines: Array
     unfamiliar: pd.DataFrame
-    #: None, as is the model, for a fold that is only scored.
+    #: None for a fold that is only scored.
     split: Split | None
-    model: Any
-    rows_fitted: int
 
 
-def _assess_fold(problem: Problem, train: Array, test: Array, is_measured: bool) -> _Fold:
+def _assess_fold(problem: Problem, train: Array, test: Array, is_measured: bool) -> _Assessed:
     model, rows, y = problem.fit(train), problem.X.iloc[test], problem.y[test]
     assessment, credal, odd = examine(model, rows, problem.measure, undominated)
     odd = np.union1d(odd, 0)  # a model takes no empty table
     found = model.unfamiliar(rows.iloc[odd])
     guess = baseline(problem.y[train], len(problem.classes), len(test))
-    return _Fold(
-        test=test,
+    return _Assessed(
+        fold=Fold(model, problem.fit_sample(train), test),
         assessment=assessment,
         baselines=np.array([errors(guess, y), log_losses(guess, y)]),
         unfamiliar=found.assign(row=test[odd[found["row"].to_numpy()]]),
         split=split_of(problem, test, assessment, credal) if is_measured else None,
-        model=model if is_measured else None,
-        rows_fitted=model.n_rows_,
     )
 
 
-def _collect(problem: Problem, folds: list[_Fold]) -> HeldOut:
-    """Put the folds' results in the order of the rows, and let go of all models but the last."""
-    measured = [fold for fold in folds if fold.split]
-    for fold in measured[:-1]:
-        fold.model = None
+def _collect(problem: Problem, done: list[_Assessed]) -> HeldOut:
+    """Put the folds' results in the order of the rows."""
     parts = np.full((5, len(problem)), np.nan)
-    mean = np.full((len(problem), *folds[0].assessment.mean.shape[1:]), np.nan)
-    for fold in folds:
-        found = fold.assessment
-        parts[:, fold.test] = found.total, found.aleatoric, found.epistemic, *fold.baselines
-        mean[fold.test] = found.mean
-    unfamiliar = concatenated([fold.unfamiliar for fold in folds])
+    mean = np.full((len(problem), *done[0].assessment.mean.shape[1:]), np.nan)
+    for each in done:
+        found, test = each.assessment, each.fold.test
+        parts[:, test] = found.total, found.aleatoric, found.epistemic, *each.baselines
+        mean[test] = found.mean
+    unfamiliar = concatenated([each.unfamiliar for each in done])
     return HeldOut(
         task=problem.task,
         classes=problem.classes,
@@ -147,14 +176,16 @@ def _collect(problem: Problem, folds: list[_Fold]) -> HeldOut:
         baseline_log_losses=parts[4],
         clusters=problem.clusters,
         unfamiliar=unfamiliar.sort_values("row", kind="stable", ignore_index=True),
-        rows_fitted=max(fold.rows_fitted for fold in folds),
+        rows_fitted=max(each.fold.model.n_rows_ for each in done),
         notes=problem.notes,
         measure=problem.measure,
         seed=problem.seed,
-        each=tuple(fold.split for fold in folds if fold.split),
-        model=measured[-1].model,
+        each=tuple(each.split for each in done if each.split),
+        model=[each.fold.model for each in done if each.split][-1],
         scheme=problem.scheme,
         shuffled=None,
+        folds=tuple(each.fold for each in done),
+        times=problem.structure.times,
     )
 
 
@@ -291,9 +322,18 @@ def out_of_fold(
         if shuffled.clusters.any():
             jobs.append(job(shuffled, *shuffled.folds(folds)[0], True))
 
-    def summarise(done: list[_Fold]) -> HeldOut:
+    def summarise(done: list[_Assessed]) -> HeldOut:
         own, other = done[: len(splits)], done[len(splits) :]
         rosier = _collect(shuffled, other) if other and other[0].split else None
         return replace(_collect(problem, own), shuffled=rosier)
 
     return stream(_assess_fold, jobs, summarise)
+
+
+def held_out_for(model: Any, X: Any, y: Any, given: HeldOut | None, **more: Any) -> HeldOut:
+    """Return the caller's own result of ``out_of_fold`` on these rows, or else compute one."""
+    if given is None:
+        return out_of_fold(model, X, y, **more)
+    if not isinstance(given, HeldOut) or len(given.y) != len(as_frame(X)):
+        raise InputError("held_out must be the result of out_of_fold on the same rows.")
+    return given
