@@ -23,6 +23,8 @@ from .panels import Panel, Scale
 Board = dict[str, Any]
 #: The mark of a row whose label is not known yet, as in ``marks.js``.
 _DOT = 255
+#: More rings than this would hide the map.
+_RINGED = 300
 #: A map's colours span these quantiles of the target, so that an outlier does not flatten them.
 _TARGET_RANGE = (0.01, 0.99)
 #: Room above and below the rows for a curve's bands, as a share of the target's range.
@@ -44,6 +46,10 @@ def board(
     panel's ``marked``, a mask of the training rows, becomes the numbers of those that are drawn.
     """
     maps, classes, y = analysis.maps, analysis.data.classes, analysis.data.rows.y
+    if len(ringed) > _RINGED:
+        about = f"{_RINGED} of the {len(ringed):,} selected rows are ringed."
+        extras["caption"] = f"{about} {extras.get('caption', '')}"
+        ringed = np.random.default_rng(0).permutation(ringed)[:_RINGED].tolist()
     kept = y.index.isin(maps.dots if rows is None else rows) | y.index.isin(ringed)
     extras["caption"] = f"{extras.get('caption', '')} {_unseen(analysis)}".strip()
     if rows is None and not kept.all() and not maps.is_anonymous:

@@ -6,6 +6,7 @@ from .basics import (
     family_weights,
     fitted_on,
     measure_name,
+    mistyped,
     model_name,
     part_of,
     reading_notes,
@@ -13,6 +14,7 @@ from .basics import (
     task,
 )
 from .findings import headline, how_diagnosed, of_features, own_doing, worst_excess
+from .summary import of_groups, of_suspects
 
 __all__ = [
     "SINGLE_MEMBER",
@@ -22,8 +24,11 @@ __all__ = [
     "headline",
     "how_diagnosed",
     "measure_name",
+    "mistyped",
     "model_name",
     "of_features",
+    "of_groups",
+    "of_suspects",
     "own_doing",
     "part_of",
     "reading_notes",

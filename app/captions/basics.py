@@ -8,6 +8,7 @@ from ..state.analysis import Analysis
 from ..state.scene import VARIANTS
 
 _MOST_DECIMALS = 5
+_NAMED_ROWS = 20
 SINGLE_MEMBER = (
     "This model has a single member, so nothing can disagree and epistemic uncertainty is zero."
 )
@@ -82,6 +83,14 @@ def task(analysis: Analysis) -> str:
     if len(rows) == 1:
         return f"{text} Its value in row {rows[0] + 1:,} looks mistyped, and is left out."
     return text + f" {len(rows):,} of its values look mistyped, and are left out." * bool(rows)
+
+
+def mistyped(analysis: Analysis) -> str:
+    """Which rows' targets were left out before any model saw them."""
+    rows = analysis.data.table.outliers
+    named = joined([f"{row + 1:,}" for row in rows[:_NAMED_ROWS]])
+    more = f" and {len(rows) - _NAMED_ROWS:,} more" * (len(rows) > _NAMED_ROWS)
+    return f"Already left out as mistyped: {'row' if len(rows) == 1 else 'rows'} {named}{more}."
 
 
 def reading_notes(analysis: Analysis) -> list[str]:

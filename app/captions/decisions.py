@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from uqcore import Assessment
 from uqcore.evaluation import Abstention, Conformal, HeldOut, Spread
 from uqcore.wording import counted, number, percent, quoted, span
 
@@ -60,3 +61,8 @@ def how_measured(held_out: HeldOut, is_share: bool = False) -> str:
     if is_share:
         return "Measured on rows that the model was not fitted on."
     return f"Measured on rows that neither fitted the model nor set the rule.{differ}"
+
+
+def handed_over(rule: Abstention, new: Assessment) -> str:
+    here, there = percent(rule.hands_over(new).mean()), percent(rule.handed_over.mean)
+    return f"The rule hands over {here} of the new rows, against {there} of held-out ones."

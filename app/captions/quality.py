@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
-from uqcore.evaluation import Quality, Scheme
+from uqcore.evaluation import Batch, Quality, Scheme
 from uqcore.evaluation.metrics import COVERAGE_LEVEL
+from uqcore.results import KINDS
 from uqcore.wording import counted, number, pair, percent, percents, quoted
+
+from ..state.analysis import Analysis
+from .basics import amount
 
 #: More figures than this no longer fit in a line, or in a glance.
 _MOST = 4
@@ -77,3 +81,18 @@ def _sureness(found: Quality) -> list[KeyFigure]:
             "The mean distance between how sure it says it is and how often it is right.",
         ),
     ]
+
+
+def batch_figures(analysis: Analysis, batch: Batch) -> list[tuple[str, str, str, bool]]:
+    """Each figure's name, its value on the new rows, its promise, and whether it is worse."""
+    sets = "Sets" if analysis.data.classes else "Intervals"
+    titles = {"RMSE": "RMSE", "recall": f"{batch.rare} caught", "coverage": f"{sets} that hold"}
+    figures = []
+    for name, promised, new, is_worse in batch.figures.itertuples():
+        if name in KINDS:
+            here, there = (amount(analysis, value) for value in (new, promised))
+        else:
+            here, there = (pair if name == "RMSE" else percents)(new, promised)
+        beside = "held out" if name in (*KINDS, "unfamiliar") else "promised"
+        figures.append((titles.get(name, name.capitalize()), here, f"{there} {beside}", is_worse))
+    return figures

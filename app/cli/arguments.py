@@ -37,12 +37,20 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         # Repeated fits share the cores, unless they are being timed.
         subparsers.add_parser(name, description=about).set_defaults(run=run, workers=THREADS)
     score, report, rejection, scoreboard = map(subparsers.choices.__getitem__, _COMMANDS)
+    rejection.add_argument("file", metavar="FILE", help=_FILE)
     for command in (score, report, rejection):
         _table_options(command)
     for command in (score, report):
+        command.add_argument(
+            "file", metavar="FILE", nargs="?", help=f"{_FILE} (default: the scene's)"
+        )
+        about = (
+            "a scene saved in the app: its reading, features, model and rule; options overrule it"
+        )
+        command.add_argument("--scene", metavar="SCENE.json", help=about)
         _model_options(command)
         _decision_options(command)
-    about = "score these rows; by default FILE's, out-of-fold"
+    about = "score these rows, and check them against FILE; by default FILE's, out-of-fold"
     score.add_argument("--predict", metavar="NEW", help=about)
     score.add_argument("-o", "--output", metavar="OUT.csv", help="default: standard output")
     report.add_argument("-o", "--output", metavar="OUT.html", required=True)
@@ -95,7 +103,6 @@ def _serving_options(parser: argparse.ArgumentParser) -> None:
 
 def _table_options(parser: argparse.ArgumentParser) -> None:
     add, either = parser.add_argument, argparse.BooleanOptionalAction
-    add("file", metavar="FILE", help=_FILE)
     add("--target", metavar="COL", help=_TARGET)
     add("--task", choices=("classification", "regression"))
     about = "use it, though set aside; for the target, its values that look mistyped"

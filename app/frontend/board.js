@@ -127,7 +127,7 @@ export class Board {
     const { tiles } = first.spec;
     const crowd = Math.max(FEW_ROWS, this.data.points.row.length);
     const roomy = Math.min(LARGEST_MARK, (first.width * first.height) ** 0.4 / 26);
-    this.radius = Math.max(SMALLEST_MARK, (FEW_ROWS / crowd) ** 0.36 * roomy * (tiles ? ON_TILES : 1));
+    this.radius = Math.max(SMALLEST_MARK, (FEW_ROWS / crowd) ** 0.36 * roomy * (tiles && !this.data.dotted ? ON_TILES : 1));
     this.sprites = this.marks.map((mark, i) => sprite(mark, this.radiusOf(i)));
     this.sprites[DOT] = sprite(PLAIN_MARK, 1.6);
     this.dotted = this.wantsDots === undefined ? this.usuallyDotted() : this.wantsDots ? this.panels : [];
@@ -143,7 +143,7 @@ export class Board {
   usuallyDotted() {
     const { panels, data, theme } = this;
     const { tiles, marked } = panels[0].spec;
-    if (!tiles) return panels;
+    if (!tiles || data.dotted) return panels;
     if (data.columns || linesWithin(pixelsOf(panels[0], tiles), theme.size)) return [];
     return marked || data.points.row.length <= FEW_ON_TILES ? panels : panels.slice(-1);
   }

@@ -19,6 +19,8 @@ const fetched = new Set();
 let latest;
 /** The run on which a click opened the inspector. The next brings it into view. @type {string | undefined} */
 let probed;
+/** A row's reasons come into view as they open. */
+let hadReasons = false;
 
 export function announce() {
   const stamps = new Set(drawn.values());
@@ -30,6 +32,9 @@ export function announce() {
       document.querySelector(".st-key-inspector")?.scrollIntoView({ block: "nearest" });
       probed = undefined;
     }
+    const reasons = document.querySelector(".st-key-why");
+    if (!hadReasons) reasons?.scrollIntoView({ block: "nearest" });
+    hadReasons = !!reasons;
     dataset.drawn = latest.run;
   } else if (dataset.drawn) delete dataset.drawn;
 }

@@ -12,6 +12,7 @@ import { centreOf, drawTiles, labelTiles, pixelsOf, readTile, tileAt, tilesOf } 
 
 const LANES = 0.26; // the share of a curve's panel that holds the rows, one lane for each class
 const CROWD = 800; // more rows than this are drawn faintly, or they would hide the map
+const FEW_RINGS = 30; // more are drawn tightly, or they would merge
 
 /** A fixed place within its lane, by Knuth's multiplicative hash. @param {number} row */
 const jitter = (row) => (((row * 2654435761) >>> 0) % 1000) / 1000;
@@ -235,13 +236,14 @@ export class Panel {
     pen.globalAlpha = 1;
     if (spec.tiles) labelTiles(this, spec.tiles);
     this.ring(({ row }) => !!this.marked?.has(row), ({ mark }) => this.ringOf(mark), 0.9);
-    this.ring(({ ringed }) => !!ringed, () => 7, 1.6);
+    const isCrowd = shown.filter(({ ringed }) => ringed).length > FEW_RINGS;
+    this.ring(({ ringed }) => !!ringed, ({ mark }) => (isCrowd ? this.ringOf(mark) : 7), isCrowd ? 0.9 : 1.6);
     if (data.probe?.length) this.frameProbe(data.probe);
   }
 
   /** @param {Point} point */
   opacityOf({ row, mark, ringed }) {
-    if (ringed || this.marked?.has(row)) return 1;
+    if (ringed || this.marked?.has(row) || this.board.data.dotted) return 1;
     if (this.marked) return 0.4;
     if (this.board.data.scarce.includes(mark)) return 1;
     return this.drawn.length > CROWD ? 0.6 : 1;

@@ -2,8 +2,14 @@
 
 import { Board } from "./board.js";
 import { Chart } from "./chart.js";
+import { Slide } from "./slide.js";
 import { unpack } from "./transport.js";
 
+for (const node of document.querySelectorAll(".slide")) {
+  const svg = node.innerHTML;
+  node.replaceChildren();
+  new Slide(node).update({ svg });
+}
 const drawing = [...document.querySelectorAll(".drawing")].map((node) => {
   const text = atob(node.getAttribute("data-content") ?? "");
   const content = unpack(Uint8Array.from(text, (letter) => letter.charCodeAt(0)));

@@ -3,16 +3,17 @@
 import { Board } from "./board.js";
 import { Chart } from "./chart.js";
 import { announce, drawn, updatePage } from "./page.js";
+import { Slide } from "./slide.js";
 import { unpack, wordAt } from "./transport.js";
 
-/** @type {WeakMap<Element, Board | Chart>} */
+/** @type {WeakMap<Element, Board | Chart | Slide>} */
 const drawings = new WeakMap();
 /** Each open drawing's latest update. @type {WeakMap<object, Promise<unknown>>} */
 const latest = new WeakMap();
 
 // Streamlit calls after a delay, so the element may be gone. And where a newer call is on its way,
 // it runs this one's clean-up at once, though the element stays and must keep its drawing.
-/** @param {typeof Board | typeof Chart} Drawing */
+/** @param {typeof Board | typeof Chart | typeof Slide} Drawing */
 const mounting = (Drawing) => (/** @type {Component} */ { parentElement, data, setStateValue }) => {
   if (!parentElement.isConnected) return;
   const content = unpack(data);
@@ -35,4 +36,5 @@ const mounting = (Drawing) => (/** @type {Component} */ { parentElement, data, s
 
 export const board = mounting(Board);
 export const chart = mounting(Chart);
+export const slide = mounting(Slide);
 export const page = (/** @type {Component} */ component) => updatePage(unpack(component.data), component);

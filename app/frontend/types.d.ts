@@ -70,6 +70,8 @@ interface BoardData extends ReturnAddress {
   caption?: string;
   /** Added to the caption while the rows are drawn. */
   aboutDots?: string;
+  /** Whether the rows are what it is about, so that no tile is too large for them. */
+  dotted?: boolean;
   probe?: number[];
   columns?: number;
   compact?: boolean;

@@ -7,15 +7,19 @@ from .digit_images import digits
 from .held_out import by_group, calibration, row_scatter
 from .member_spread import members
 from .mistakes import by_period, confusion, predictions
+from .reasons import cell_effects, column_shift, errors_by_group
 
 __all__ = [
     "by_group",
     "by_period",
     "calibration",
+    "cell_effects",
     "class_coverage",
+    "column_shift",
     "confusion",
     "costs",
     "digits",
+    "errors_by_group",
     "feature_effects",
     "labelling",
     "loss_by_rows",

@@ -17,7 +17,7 @@ from .style import HUES, mark
 from .traces import BAR_AXIS, GREY, Trace, bars, figure, line
 
 #: More bars than this no longer fit a screen, and more classes no longer fit a legend.
-_GROUPS, _LEGEND_ENTRIES = 20, 12
+GROUPS, _LEGEND_ENTRIES = 20, 12
 #: From this many rows on, marks are drawn small so that they overlap less.
 _CROWD = 1_000
 #: Pixels across. A triangle or a cross covers less than a circle, and must still stand out.
@@ -114,12 +114,12 @@ def calibration(found: Quality) -> Figure:
 def by_group(
     groups: pd.DataFrame, name: str, task: Task = "classification", unit: str = "bits"
 ) -> Figure:
-    """Draw the mean uncertainties of the twenty most uncertain groups.
+    """Draw the mean uncertainties of the first twenty groups.
 
     Parameters
     ----------
     groups : DataFrame of shape (n_groups, 4)
-        From ``uqcore.evaluation.uncertainty_by_group``.
+        From ``uqcore.evaluation.uncertainty_by_group`` or ``errors_by_group``.
     name : str
         What the rows were grouped by.
     task : {"classification", "regression"}
@@ -132,14 +132,20 @@ def by_group(
     plotly.graph_objects.Figure
         Two horizontal bars for each group.
     """
-    groups = groups[:_GROUPS]
-    labels = [
-        f"{'(missing)' if pd.isna(label) else label} ({rows:,})"
-        for label, rows in groups["rows"].items()
-    ]
+    groups, labels, height = group_bars(groups)
     data = [
         bars(kind, labels, readable(groups[kind].to_numpy(), task), HUES[kind])
         for kind in ("aleatoric", "epistemic")
     ]
     title = f"Mean uncertainty by {name} (rows in brackets)"
-    return figure(title, data, unit, "", max(330, 26 * len(labels)), yaxis=BAR_AXIS)
+    return figure(title, data, unit, "", height, yaxis=BAR_AXIS)
+
+
+def group_bars(groups: pd.DataFrame) -> tuple[pd.DataFrame, list[str], int]:
+    """The groups that fit a chart, their labels, and its height."""
+    groups = groups[:GROUPS]
+    labels = [
+        f"{'(missing)' if pd.isna(label) else label} ({rows:,})"
+        for label, rows in groups["rows"].items()
+    ]
+    return groups, labels, max(330, 26 * len(labels))

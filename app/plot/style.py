@@ -9,6 +9,14 @@ HUES = {
     "error": "#b5489a",
     "model": "#8f5bd6",
 }
+#: A remedy has the hue of the kind of doubt that it removes.
+REMEDY_HUES = {
+    "rows": HUES["epistemic"],
+    "features": HUES["aleatoric"],
+    "labels": HUES["error"],
+    "model": HUES["model"],
+    "unclear": HUES["total"],
+}
 #: For the families of a stack, in their order. They stay near the blue of epistemic uncertainty,
 #: away from the first classes' colours, and differ in lightness.
 FAMILY_HUES = ("#3576e8", "#7fd0e8", "#7a3fb0")

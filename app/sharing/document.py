@@ -30,11 +30,12 @@ def _import_map() -> str:
     return json.dumps({"imports": imports})
 
 
-def document(title: str, body: str) -> str:
-    """``title`` is text and ``body`` is HTML."""
+def document(title: str, body: str, cover: str = "") -> str:
+    """``title`` is text. ``body`` and ``cover``, which comes before the title, are HTML."""
     return Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
         title=escape(title),
         body=body,
+        cover=cover,
         css=assets.text("drawings.css"),
         plotly=assets.plotly().read_text(encoding="utf-8"),
         modules=_import_map(),

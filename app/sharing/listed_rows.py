@@ -42,19 +42,29 @@ def all_scores(analysis: Analysis) -> Scored:
 
 
 def most_uncertain(analysis: Analysis, scores: pd.DataFrame, selection: Selection) -> pd.DataFrame:
-    """As many rows as a page can list, with all that are selected. They keep their index."""
-    data = analysis.data
-    most = max(_LEAST_LISTED_ROWS, LISTED_CELLS // (data.X.shape[1] + scores.shape[1]))
-    total = scores["total" if data.classes else "total_sd"]
-    ranked = total.sort_values(ascending=False, kind="stable").index
+    """As many rows as a page can list, and as many of the selected. They keep their index."""
+    most, ranked = most_listed(analysis, scores), by_uncertainty(analysis, scores)
     first = ranked.isin(selection.listed_first)
     rest = ranked[~first]
     beyond = rest[most:].intersection(pd.Index(selection.rows), sort=False)
-    rows = ranked[first].append([rest[:most], beyond])
+    return with_cells(analysis, scores, ranked[first][:most].append([rest[:most], beyond[:most]]))
 
+
+def most_listed(analysis: Analysis, scores: pd.DataFrame) -> int:
+    return max(_LEAST_LISTED_ROWS, LISTED_CELLS // (analysis.data.X.shape[1] + scores.shape[1]))
+
+
+def by_uncertainty(analysis: Analysis, scores: pd.DataFrame) -> pd.Index:
+    total = scores["total" if analysis.data.classes else "total_sd"]
+    return total.sort_values(ascending=False, kind="stable").index
+
+
+def with_cells(analysis: Analysis, scores: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
+    """These rows' identifiers, targets and scores, and then their features."""
+    data = analysis.data
     cells = training_rows(analysis)
     if len(unlabelled := rows.difference(cells.index)):
-        features = data.design(data.with_noise(data.table.unlabelled.loc[unlabelled]))
+        features = data.design(data.unseen.loc[unlabelled])
         cells = pd.concat([cells, features])
     names = data.reading.cells[data.identifiers] if data.identifiers else cells[[]]
     cells = with_scores(cells.loc[rows], names.reindex(rows))

@@ -1,4 +1,4 @@
-"""One HTML file that opens offline: findings first, then the pictures, then the small print."""
+"""One HTML file that opens offline: one slide, the findings, the pictures, then the small print."""
 
 from collections.abc import Generator
 from contextlib import suppress
@@ -10,7 +10,7 @@ from plotly.graph_objects import Figure
 
 from uqcore import MEASURES, MODELS, InputError
 from uqcore import evaluation as ev
-from uqcore.wording import counted, listed, number
+from uqcore.wording import counted, listed
 
 from .. import captions, plot
 from ..boards import decision_maps
@@ -19,19 +19,17 @@ from ..boards.uncertainty_maps import main_board
 from ..captions.decisions import costs_given, range_of
 from ..captions.maps import whereabouts
 from ..plot.curves import FOLDS
-from ..state import decisions, evaluations
+from ..state import decisions, evaluations, reasons
 from ..state.analysis import Analysis
 from ..state.cache import cached
 from ..state.jobs import Job
 from ..state.scene import GROUPS
 from .document import document, drawings
-from .listed_rows import arranged, how_decided
-from .scored_rows import rules_of, scored
+from .report_tables import most_uncertain_rows, segment_table
+from .slide import slide
 
 #: Yields what is being done and how far that is.
 type Progress[T] = Generator[tuple[str, float], None, T]
-#: As many as fit a printed page.
-_LISTED_ROWS = 25
 _ASSESSING = "Assessing held-out rows"
 _PREFACE = """<p>Two kinds of doubt are told apart here. <b style="color: #b85600">Aleatoric</b>
 uncertainty is noise: more rows will not remove it, though a better feature may.
@@ -57,7 +55,7 @@ class _Report:
         self.analysis = analysis
         self.drawings: list[str] = []
         self.caveats: list[str] = []
-        self.rows = ""
+        self.slide = self.table = self.rows = ""
 
     def draw(self, *contents: Board | Figure) -> None:
         self.drawings += [drawings(*contents[at : at + 2]) for at in range(0, len(contents), 2)]
@@ -75,8 +73,15 @@ class _Report:
         self.draw(*pictures, plot.calibration(found))
         self.caveats += held_out.notes
         if not analysis.maps.is_anonymous:
-            self.rows = _most_uncertain(analysis, held_out)
+            self.rows = most_uncertain_rows(analysis, held_out)
         return found.sentence
+
+    def segments(self) -> Progress[str]:
+        yield from _finish(reasons.segment_pass(self.analysis), _ASSESSING)
+        found = reasons.segments(self.analysis)
+        self.slide = f'<div class="slide">{slide(self.analysis)}</div>'
+        self.table = segment_table(self.analysis, found)
+        return f"{found.sentence} {found.blind_spot.sentence if found.blind_spot else ''}".strip()
 
     def doubt(self) -> Progress[str]:
         yield "Drawing the maps", 0.0
@@ -128,14 +133,6 @@ class _Report:
         return f"{found.sentence} {captions.of_features(analysis, effects)}"
 
 
-def _most_uncertain(analysis: Analysis, held_out: ev.HeldOut) -> str:
-    table = arranged(analysis, scored(analysis, held_out), analysis.data.identifiers)
-    table = table.nlargest(_LISTED_ROWS, "total" if analysis.data.classes else "total_sd")
-    html = table.to_html(index=False, border=0, float_format=number, na_rep="")
-    how = escape(how_decided(analysis, rules_of(analysis, held_out)))
-    return f'<h2>The most uncertain rows</h2><p>{how}</p><div class="rows">{html}</div>'
-
-
 @cached(keep=1)
 def report(analysis: Analysis, with_rows: bool) -> Job[Draft]:
     """Without rows, it shows no single row and no value that only one row has."""
@@ -147,6 +144,7 @@ def _drafts(analysis: Analysis) -> ev.Stream[Draft]:
     made, findings = _Report(analysis), {}
     sections = {
         "How good is the model?": made.quality(),
+        "For whom does it fail?": made.segments(),
         "Where and why is it unsure?": made.doubt(),
         "When should it abstain?": made.abstention(),
         "What can it rule out?": made.sets(),
@@ -163,12 +161,12 @@ def _drafts(analysis: Analysis) -> ev.Stream[Draft]:
             findings[question] = f"This cannot be answered. {error}"
     caveats = dict.fromkeys([*_caveats(analysis), *made.caveats])
     body = f"""{_PREFACE}
-<h2>Findings</h2>{_definitions(findings)}
+<h2>Findings</h2>{_definitions(findings)}{made.table}
 <h2>Maps and charts</h2>{"".join(made.drawings)}{made.rows}
 <h2>Method and settings</h2>{_definitions(_settings(analysis))}
 <h2>Caveats</h2><ul>{"".join(f"<li>{escape(text)}</li>" for text in caveats)}</ul>"""
     title = f"How sure is the model about {analysis.data.target}? ({analysis.data.title})"
-    yield 1.0, Draft("Finished", document(title, body))
+    yield 1.0, Draft("Finished", document(title, body, made.slide))
 
 
 def _definitions(items: dict[str, str]) -> str:

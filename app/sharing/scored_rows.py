@@ -1,15 +1,13 @@
 """Rows with their scores, for downloads and for the command line."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
 
 from uqcore import Assessment, InputError
 from uqcore.data.features import unused_name
-from uqcore.data.reading import Reading, ReadOptions, read
-from uqcore.data.roles import conform
 from uqcore.data.writing import with_scores
 from uqcore.evaluation import (
     Abstention,
@@ -23,9 +21,10 @@ from uqcore.evaluation import (
 from uqcore.evaluation.validation.frames import PARTS
 from uqcore.scales import readable
 
-from ..state import decisions, evaluations
+from ..state import decisions, evaluations, new_rows
 from ..state.analysis import Analysis
 from ..state.cache import cached
+from ..state.new_rows import Assessed, NewRows
 from ..state.sources import Upload
 
 Rules = tuple[Abstention, Conformal]
@@ -83,13 +82,6 @@ class Scorer:
             parts.append(decision_frame(found, classes, *self.rules, index))
         return _in_units(pd.concat(parts, axis=1), self.analysis, self.plain_names)
 
-    def _by_the_model(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The fitted model's scores for the rows, and what it finds unfamiliar in them."""
-        data, model = self.analysis.data, self.analysis.model
-        X = data.design(data.with_noise(rows))
-        found, unfamiliar = model.fitted.assess(X, model.measure), model.fitted.unfamiliar(X)
-        return self._frame(found, rows.index, unfamiliar), unfamiliar
-
     def held_out(self, held_out: HeldOut) -> pd.DataFrame:
         return self._frame(held_out.assessment, self.analysis.data.X.index, held_out.unfamiliar)
 
@@ -100,10 +92,10 @@ class Scorer:
         if data.world:
             summary = describe_unfamiliar(unfamiliar, len(scores), model)
             return Scored(with_scores(training_rows(self.analysis), scores), summary)
-        table, cells = data.table, data.reading.cells
-        unseen = pd.concat([table.X.drop(index=scores.index, errors="ignore"), table.unlabelled])
-        if len(unseen):
-            more, found = self._by_the_model(unseen)
+        cells = data.reading.cells
+        if len(unseen := data.unseen):
+            assessment, found = new_rows.assess(self.analysis, unseen)
+            more = self._frame(assessment, unseen.index, found)
             unfamiliar = pd.concat([unfamiliar, found.assign(row=found["row"] + len(scores))])
             scores = pd.concat([scores, more])
         # Painted points have no row in the source.
@@ -111,10 +103,10 @@ class Scorer:
         summary = describe_unfamiliar(unfamiliar, len(cells), model)
         return Scored(with_scores(cells, scores.loc[cells.index]), summary)
 
-    def new(self, new: Reading, features: pd.DataFrame) -> Scored:
-        scores, unfamiliar = self._by_the_model(features)
-        summary = describe_unfamiliar(unfamiliar, len(scores), self.analysis.model.estimator)
-        return Scored(with_scores(new.cells, scores), summary)
+    def new(self, new: NewRows, found: Assessed) -> Scored:
+        scores = self._frame(found.assessment, new.inputs.index, found.unfamiliar)
+        summary = describe_unfamiliar(found.unfamiliar, len(scores), self.analysis.model.estimator)
+        return Scored(with_scores(new.reading.cells, scores), summary)
 
 
 def _numbered(table: pd.DataFrame) -> pd.DataFrame:
@@ -151,31 +143,12 @@ def rules_for_new_rows(
     return rules_of(analysis, held_out), ""
 
 
-def read_new(analysis: Analysis, source: str | bytes) -> Reading:
-    """A second file. Where it is too short to settle a guess, the first file's applies."""
-    return read(source, like=ReadOptions() if analysis.data.world else analysis.data.reading.used)
-
-
-def features_of(analysis: Analysis, new: Reading) -> pd.DataFrame:
-    """New rows need only the columns that the features are made of."""
-    used = [column for column in analysis.data.design.inputs if column in analysis.data.table.X]
-    return conform(new, replace(analysis.data.table, X=analysis.data.table.X[used])).reindex(
-        new.cells.index
-    )
-
-
-@cached(keep=1)
-def _reading_of(analysis: Analysis, upload: Upload) -> Reading:
-    return read_new(analysis, upload.content)
-
-
 @cached(keep=1)
 def scored_upload(analysis: Analysis, upload: Upload) -> tuple[Scored, tuple[str, ...]]:
     """A second file's rows with their scores, and the notes on how it was read."""
-    new = _reading_of(analysis, upload)
-    features = features_of(analysis, new)
+    new = new_rows.rows_of(analysis, upload)
     rules, why_not = rules_for_new_rows(analysis)
-    table, summary = Scorer(analysis, rules).new(new, features)
+    table, summary = Scorer(analysis, rules).new(new, new_rows.assessed(analysis, upload))
     return Scored(_identified(analysis, table), summary), (*new.notes, *filter(None, [why_not]))
 
 

@@ -98,6 +98,21 @@ class Data(Part):
         return self.rows.structure.keywords
 
     @property
+    def resolved(self) -> dict[str, Any]:
+        """The settings that make another file of these columns be used as this one is."""
+        if self.world:
+            return {}
+        found = {"group": self.table.structure.groups, "time": self.table.structure.time}
+        keep = tuple(dict.fromkeys([*self.scene.data.keep, *self.own_inputs]))
+        named = {key: str(column.name) for key, column in found.items() if column is not None}
+        return named | {
+            "target": self.target,
+            "task": self.task,
+            "features": self.features,
+            "keep": keep,
+        }
+
+    @property
     def features(self) -> tuple[Feature, ...]:
         chosen = self.scene.data.features
         return column_features(self.columns) if chosen is None else chosen
@@ -130,6 +145,11 @@ class Data(Part):
         return FeatureSet(self.features, self.reference.X)
 
     @property
+    def own_inputs(self) -> list[str]:
+        """The source's columns that the features are made of."""
+        return [name for name in self.design.inputs if name in self.columns]
+
+    @property
     def sees_its_inputs(self) -> bool:
         """Whether every column that a derived feature is made of is a feature too."""
         plain = {feature.name for feature in self.features}
@@ -146,6 +166,12 @@ class Data(Part):
         """The training rows: with the painted points, and without the erased ones."""
         settings = self.scene.data
         return edit(self.unedited, settings.painted, settings.erased, settings.blank)
+
+    @property
+    def unseen(self) -> pd.DataFrame:
+        """The source's other rows: those that were erased, and those without a target."""
+        erased = self.table.X.drop(index=self.rows.X.index, errors="ignore")
+        return self.with_noise(pd.concat([erased, self.table.unlabelled]))
 
     @property
     @cached()

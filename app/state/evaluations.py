@@ -145,7 +145,7 @@ def _as_features(
 def _observed(analysis: Analysis) -> dict[str, Any]:
     """How the scene sees its world."""
     data, settings = analysis.data, analysis.scene.data
-    known = [column for column in data.columns if column in data.design.inputs]
+    known = data.own_inputs
     if not known:
         raise InputError("To compare with the truth, switch on one of the world's own features.")
     seed = settings.seed if any(feature.kind == "noise" for feature in data.features) else 0

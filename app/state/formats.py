@@ -14,7 +14,7 @@ from uqcore import WORLDS, InputError
 from .scene import PLACES, TABLE_KEYS, Scene, by_group, key_of
 from .sources import UPLOAD, Fingerprint, Upload
 
-VERSION = 3
+VERSION = 4
 #: Characters of a link's query. Common proxies refuse a request line of more than 8 KB.
 MAX_QUERY = 7_500
 #: The parameter by which a link says what it had no room for.
@@ -91,8 +91,14 @@ def from_link(parameters: Mapping[str, str], max_unpacked: int = _MAX_UNPACKED) 
     return _validated(_migrated(values, version), "link")
 
 
-def to_file(scene: Scene, upload: Upload | None, embed: bool) -> bytes:
+def to_file(
+    scene: Scene, upload: Upload | None, embed: bool, resolved: Mapping[str, Any] | None = None
+) -> bytes:
+    """``resolved`` holds what was guessed on this table, as settings that say so for any other."""
     saved = {"format": _FORMAT, "version": VERSION, "scene": _as_json(scene)}
+    if resolved:
+        values = _as_json(scene.but(**resolved))
+        saved["resolved"] = {key: values[key] for key in resolved}
     if scene.data.source == UPLOAD and upload:
         table = upload.fingerprint._asdict()
         if embed:
@@ -101,15 +107,18 @@ def to_file(scene: Scene, upload: Upload | None, embed: bool) -> bytes:
     return json.dumps(saved, ensure_ascii=False).encode()
 
 
-def from_file(content: bytes) -> tuple[Scene, Upload | Fingerprint | None]:
-    """The scene and its uploaded table, or the fingerprint of a table that the file lacks."""
+def from_file(content: bytes, resolved: bool = False) -> tuple[Scene, Upload | Fingerprint | None]:
+    """The scene and its uploaded table, or the fingerprint of a table that the file lacks.
+
+    With ``resolved``, what was guessed on that table counts as chosen.
+    """
     damaged = InputError("This is not a saved scene, or it is damaged. Save it again.")
     try:
         saved = json.loads(content)
         if saved["format"] != _FORMAT:
             raise damaged
         _check_version(saved["version"], "scene")
-        values = {**saved["scene"]}
+        values = {**saved["scene"], **(saved.get("resolved", {}) if resolved else {})}
         for key, default in _FORMER_DEFAULTS.get(saved["version"], {}).items():
             if values.get(key) == default:  # it was written down as if it had been chosen
                 del values[key]

@@ -155,7 +155,9 @@ class ViewSettings(_Settings):
     show: Literal["uncertainty", "prediction", "truth"] = "uncertainty"
     stretch: bool = False
     boundaries: bool = False
-    check: Literal["rows", "quality", "table", "new"] = "rows"
+    check: Literal["rows", "segments", "labels", "quality", "table", "new"] = "rows"
+    #: The column by which errors are grouped. None stands for the segments that stand out.
+    by_column: str | None = _of_table(None)
     comparison: Literal["models", "measures", "gaps"] = "models"
     #: None stands for the default on this data. ``Model.compared`` resolves it.
     rival_models: Annotated[tuple[ModelName, ...], Field(max_length=4)] | None = None

@@ -41,9 +41,11 @@ class Sample:
     story: str
     target: str
     content: Callable[[], bytes]
+    #: A shipped file of later rows, to try as a batch.
+    batch: str = ""
 
 
-def _shipped(name: str) -> Callable[[], bytes]:
+def shipped(name: str) -> Callable[[], bytes]:
     return (ASSETS / "sample_data" / name).read_bytes
 
 
@@ -67,7 +69,7 @@ SAMPLES = {
         "Palmer penguins",
         "Three species, measured by Gorman, Williams and Fraser (2014).",
         "species",
-        _shipped("penguins.csv"),
+        shipped("penguins.csv"),
     ),
     "iris": Sample(
         "Iris", "Fisher's flowers: two species overlap.", "species", _bundled("iris", "species")
@@ -91,13 +93,20 @@ SAMPLES = {
         "Customer churn",
         "Synthetic customers, with gaps and with outcomes not yet known.",
         "outcome",
-        _shipped("churn.csv"),
+        shipped("churn.csv"),
+    ),
+    "renewals": Sample(
+        "Contract renewals",
+        "Synthetic customers, whom the model gets wrong for four different reasons.",
+        "outcome",
+        shipped("renewals.csv"),
+        "renewals_next_month.csv",
     ),
     "deliveries": Sample(
         "Delivery times (regression)",
         "Synthetic deliveries, harder to time at rush hour.",
         "minutes",
-        _shipped("deliveries.csv"),
+        shipped("deliveries.csv"),
     ),
 }
 BUILT_IN = WORLDS | SAMPLES

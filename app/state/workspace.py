@@ -23,6 +23,7 @@ from .changes import (
     with_existing_columns,
 )
 from .gestures import Edit, Gestures
+from .reasons import Inquiry
 from .scene import PLACES, TABLE_KEYS, Scene
 from .shelf import Shelf, Work, exchanged
 from .sources import BUILT_IN, UPLOAD, Fingerprint, Upload
@@ -59,6 +60,7 @@ class Workspace:
         #: The latest file of rows to score, by the subject of the work that it is for.
         self.new_rows: dict[str, Upload] = {}
         self.selection = Selection()
+        self.inquiry: Inquiry | None = None
         self.gestures = Gestures()
         #: Whether the labelling is being played turn by turn.
         self.playing = False
@@ -179,8 +181,17 @@ class Workspace:
         self.problem = self.refused = None
 
     def select(self, rows: Sequence[int], in_table: bool = False) -> None:
+        """One row that is picked in a table shows its reasons. Open reasons follow any pick."""
         picked = tuple(dict.fromkeys(map(int, rows)))
         self.selection = Selection(picked, self.selection.listed_first if in_table else picked)
+        self.ask(Inquiry(picked[0]) if len(picked) == 1 and (in_table or self.inquiry) else None)
+
+    def ask(self, inquiry: Inquiry | None) -> None:
+        self.inquiry = inquiry
+
+    def score(self, upload: Upload) -> None:
+        """Take a file of new rows for the work on screen."""
+        self.new_rows, self.inquiry = {self.work.subject: upload}, None
 
     def means_before(self, analysis: Analysis) -> Means | None:
         """Note the means that are being drawn, and give those before the latest change."""
@@ -272,7 +283,7 @@ class Workspace:
         _ = new.data.X  # fails here if a feature or a point does not fit the data
         work = replace(work, scene=applicable(new))
         if not same_rows(self.analysis, new):
-            self.selection = Selection()
+            self.selection, self.inquiry = Selection(), None
         self.shelf = exchanged(self.shelf, replace(self.work, is_displaced=displacing), work)
         self.previous, self.work = self.work, work
         self.problem = self.refused = None

@@ -71,6 +71,10 @@ def show_chart(figure: Figure, key: str, selects: Workspace | None = None) -> No
     _draw("chart", key, transport.chart(figure) | (_return_address(selects) if selects else {}))
 
 
+def show_slide(svg: str) -> None:
+    _draw("slide", "slide", {"svg": svg})
+
+
 def begin() -> None:
     st.session_state.update(drawings={}, in_full_run=True)
 

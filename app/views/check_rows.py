@@ -1,36 +1,34 @@
 """Which rows the model is unsure about, and whether it deserves to be believed."""
 
-from typing import Any
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from uqcore import InputError
 from uqcore.data.writing import csv_bytes
 from uqcore.results import KINDS
-from uqcore.wording import counted, decimals, listed
+from uqcore.wording import counted, listed
 
-from .. import captions, plot
+from .. import plot
 from ..sharing import listed_rows
-from ..sharing.scored_rows import rules_for_new_rows, rules_of, scored, scored_upload
-from ..state.analysis import Analysis
+from ..sharing.scored_rows import rules_of, scored
 from ..state.maps import MAX_DRAWN
+from ..state.reasons import Inquiry
 from ..state.workspace import Workspace
-from ..ui.controls import control, tabs
+from ..ui.controls import tabs
 from ..ui.drawings import show_chart
-from ..ui.files import download, uploader
-from ..ui.messages import is_ready, literal, say, show_problem, warn_of_single_member
+from ..ui.files import download
+from ..ui.messages import is_ready, literal, show_problem, warn_of_single_member
 from ..ui.progress import busy, is_unfinished
 from ..ui.session import workspace
 from .explore import axes, live_maps
+from .labels_to_check import labels_to_check
 from .reading_options import how_it_was_read, refused_file
+from .row_table import PICK, row_table
+from .score_new_rows import score_new_rows
 from .trust import assessed, trust
-
-_UNFAMILIAR = st.column_config.TextColumn(
-    help="What in this row is unlike the rows that its model was fitted on. Double-click a cell "
-    "to read all of it.",
-    width=270,
-)
+from .where_it_fails import where_it_fails
+from .why_this_row import why_this_row
 
 
 def page() -> None:
@@ -40,7 +38,8 @@ def page() -> None:
         refused_file(ws, *ws.refused)
         return
     analysis, check = ws.analysis, ws.scene.view.check
-    titles = {"rows": "Uncertain rows", "quality": "Can it be trusted?"}
+    titles = {"rows": "Uncertain rows", "segments": "Where it fails", "labels": "Labels to check"}
+    titles |= {"quality": "Can it be trusted?"}
     titles |= {} if analysis.data.world else {"table": "How the table was read"}
     tabs(ws, "Check", "check", titles | {"new": "Score new rows"})
     slot = st.empty()
@@ -51,7 +50,8 @@ def page() -> None:
         how_it_was_read(ws)
     elif is_ready(analysis):
         warn_of_single_member(analysis)
-        {"rows": _rows, "quality": trust, "new": _new_rows}[check](ws)
+        views = {"rows": _rows, "segments": where_it_fails, "labels": labels_to_check}
+        (views | {"quality": trust, "new": score_new_rows})[check](ws)
 
 
 def _rows(ws: Workspace) -> None:
@@ -63,24 +63,31 @@ def _rows(ws: Workspace) -> None:
         with busy("Scoring…"):
             scores, summary = listed_rows.all_scores(analysis)
     st.markdown(literal(summary))
+    asked = ws.inquiry
+    asked = asked if asked and not asked.upload and (asked.row,) == ws.selection.rows else None
     chart, table = st.columns([1, 2.3], gap="medium")
     with chart:
         _scatter(ws, scores)
     with table:
         shown = listed_rows.most_uncertain(analysis, scores, ws.selection)
-        _table(ws, shown)
-        notes = [listed_rows.how_decided(analysis, rules_of(analysis, held_out))]
+        row_table(
+            analysis, shown, "row_table", ws.selection.rows, partial(ws.select, in_table=True)
+        )
+        notes = [listed_rows.how_decided(analysis, rules_of(analysis, held_out)), PICK]
         if len(shown) < len(scores):
             notes.append(f"Listed: the {len(shown):,} most uncertain of {len(scores):,} rows.")
         if unlabelled := len(scores) - int(held_out.done.sum()):
             notes.append(f"The full model scored {counted(unlabelled, 'row')} without a target.")
         with st.container(horizontal=True, wrap=False):
             st.caption(literal(" ".join(notes)))
+            if len(ws.selection.rows) == 1 and not asked:
+                st.button("Why this row?", on_click=ws.ask, args=(Inquiry(*ws.selection.rows),))
             if ws.selection.rows:
                 st.button("Clear the selection", on_click=ws.select, args=((),))
             if not is_unfinished():
                 label = "Download the scored rows"
                 download(label, "scored.csv", lambda: csv_bytes(scored(analysis, held_out)))
+    why_this_row(ws, None if is_unfinished() else asked)
     live_maps(ws, "row_maps", editable=False, selects=True, probe=(), headline="", compact=True)
     axes(ws)
 
@@ -95,67 +102,3 @@ def _scatter(ws: Workspace, scores: pd.DataFrame) -> None:
     y = data.rows.y.astype(object).reindex(drawn)
     figure = plot.row_scatter(scores, y, data.classes, analysis.model.unit, ws.selection.rows)
     show_chart(figure, "row_scatter", selects=ws)
-
-
-def _columns(analysis: Analysis, table: pd.DataFrame) -> dict[str, Any]:
-    """Scores get as many decimals as their uncertainty makes worth reading."""
-    column = st.column_config.NumberColumn
-    if classes := analysis.data.classes:
-        names = [*KINDS, *(f"p({label})" for label in classes)]
-        return {"unfamiliar": _UNFAMILIAR} | dict.fromkeys(names, column(format="%.3f"))
-    digits = f"%,.{decimals(table['total_sd'].median())}f"
-    return (
-        {"unfamiliar": _UNFAMILIAR}
-        | dict.fromkeys(["prediction", "lower", "upper"], column(format=digits))
-        | {f"{kind}_sd": column(f"{kind} ±", format=digits) for kind in KINDS}
-    )
-
-
-def _table(ws: Workspace, table: pd.DataFrame) -> None:
-    rows = table.index.tolist()
-    marked = table.index.isin(ws.selection.rows).nonzero()[0].tolist()
-    numbers = pd.Index([row + 1 if row >= 0 else None for row in rows], "Int64", name="row")
-    control(
-        lambda key, on_change: st.dataframe(
-            table.set_axis(numbers),
-            height=250,
-            row_height=27,
-            key=key,
-            on_select=on_change,
-            selection_mode="multi-row",
-            selection_default={"selection": {"rows": marked}},
-            column_config=_columns(ws.analysis, table),
-            placeholder="",
-        ),
-        "row_table",
-        marked,
-        lambda places: ws.select([rows[place] for place in places], in_table=True),
-        rows,
-        lambda state: sorted(state["selection"]["rows"]),
-    )
-
-
-def _new_rows(ws: Workspace) -> None:
-    analysis, data = ws.analysis, ws.analysis.data
-    needed = listed([column for column in data.design.inputs if column in data.columns], 12)
-    label = literal(f"New rows with the columns {needed}, in any order")
-    uploader(label, "new_rows", lambda upload: setattr(ws, "new_rows", {ws.work.subject: upload}))
-    if not (upload := ws.new_rows.get(ws.work.subject)):
-        return
-    try:
-        with busy("Scoring…"):
-            (table, summary), read = scored_upload(analysis, upload)
-    except InputError as error:
-        st.error(literal(f"{upload.name}: {error}"), icon=":material/error:")
-        return
-    top = table[: listed_rows.LISTED_CELLS // table.shape[1]]
-    shown = listed_rows.arranged(analysis, top, ["row", *data.identifiers])
-    rules, _ = rules_for_new_rows(analysis)
-    notes = [listed_rows.how_decided(analysis, rules)] if rules else []
-    notes += [*read, f"The first {len(shown):,} are listed." * (len(shown) < len(table))]
-    scored_rows = counted(len(table), "row")
-    say(f"Scored {scored_rows} of {upload.name}. {captions.fitted_on(analysis)}", *notes)
-    st.markdown(literal(summary))
-    columns = _columns(analysis, shown)
-    st.dataframe(shown, hide_index=True, height=330, placeholder="", column_config=columns)
-    download("Download the scored rows", "new-scored.csv", lambda: csv_bytes(table))

@@ -15,6 +15,7 @@ from ..boards.uncertainty_maps import main_board
 from ..captions.maps import of_picked, place, tile_name
 from ..state import row_values
 from ..state.analysis import Analysis
+from ..state.reasons import Inquiry
 from ..state.sources import BUILT_IN
 from ..state.workspace import Workspace
 from ..ui.controls import one_of, setting, tabs
@@ -114,6 +115,10 @@ def _inspected(ws: Workspace) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             where = place(analysis, probe) if tile < 0 else tile_name(analysis, tile)
             st.markdown(f"**At {literal(where)}**", width="stretch")
+            if job and len(ws.selection.rows) == 1 and st.button("Why this row?", type="tertiary"):
+                ws.change(check="rows")
+                ws.ask(Inquiry(*ws.selection.rows))
+                st.switch_page(page_named("check_rows"))
             st.button("Close", type="tertiary", on_click=close)
         if _is_early(ws, analysis):
             what = "rows appear here once they are assessed"

@@ -15,6 +15,7 @@ from ..captions.maps import row_name
 from ..sharing.scored_rows import held_out_scores, training_rows
 from ..state.analysis import Analysis
 from ..ui.messages import literal
+from .row_table import row_numbers
 
 _COLOURS = {"aleatoric": "orange", "epistemic": "blue", "total": "gray"}
 #: The most uncertain rows of a tile that are listed. Check rows has them all.
@@ -85,5 +86,4 @@ def _table(analysis: Analysis, held_out: HeldOut, rows: np.ndarray) -> pd.DataFr
     front = names.reindex(own.index).join(own.iloc[:, -1])
     table = with_scores(front.join(own.iloc[:, :-1]), scores[leading])
     table = table[list(dict.fromkeys([*front, *leading, *table]))]
-    numbers = [row + 1 if row >= 0 else None for row in table.index]
-    return table.set_axis(pd.Index(numbers, "Int64", name="row"))
+    return table.set_axis(row_numbers(table.index))

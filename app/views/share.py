@@ -10,12 +10,15 @@ from uqcore.data.writing import csv_bytes
 from ..sharing.report import report
 from ..sharing.scored_rows import training_rows
 from ..sharing.script import script, table_name
+from ..sharing.slide import slide
+from ..state import reasons
 from ..state.formats import from_file, omissions, to_file
 from ..state.sources import SAMPLES, Upload
 from ..state.workspace import Workspace
+from ..ui.drawings import show_slide
 from ..ui.files import download, uploader
 from ..ui.messages import explained, is_ready, literal, show_problem
-from ..ui.progress import watched
+from ..ui.progress import ASSESSING, busy, meanwhile, watched
 from ..ui.session import page_named, workspace
 
 
@@ -24,23 +27,37 @@ def page() -> None:
     if st.session_state.pop("scene_opened", False):
         st.switch_page(page_named("explore"))
     show_problem(ws)
+    summary, beside = st.columns([2.1, 1], gap="medium")
+    cards = [*st.columns(3, border=True), beside.container(border=True)]
+    st.caption("Every map and chart saves itself: use **PNG** or **SVG** beside it.")
     sections = {
-        "A report for someone without the app": _report,
         "A link to this scene": _link,
         "Save or open a scene": _file,
         "The data, and a script": _script,
+        "A report": _report,
     }
-    cards = [*st.columns(2, border=True), *st.columns(2, border=True)]
-    st.caption("Every map and chart saves itself: use **PNG** or **SVG** beside it.")
-    # The report comes last, so that the other cards are there while it is written.
-    for card, (title, section) in reversed(list(zip(cards, sections.items(), strict=True))):
+    # What takes long comes last, so that the other cards are there meanwhile.
+    for card, (title, section) in zip(cards, sections.items(), strict=True):
         with card, explained(ws, section.__name__):
             st.subheader(title, anchor=False)
             section(ws)
+    with summary, explained(ws, "slide"):
+        _slide(ws)
+
+
+def _slide(ws: Workspace) -> None:
+    if not is_ready(ws.analysis):
+        return
+    if meanwhile(ws, reasons.segment_pass(ws.analysis), ASSESSING):
+        with busy("Looking for segments…"):
+            svg = slide(ws.analysis)
+        show_slide(svg)
+    else:
+        st.info("The one-slide summary appears here once every row is assessed.")
 
 
 def _report(ws: Workspace) -> None:
-    st.write("One HTML file that opens offline and prints: findings, maps, charts and caveats.")
+    st.write("One HTML file that opens offline and prints: this slide, findings, maps and caveats.")
     about = "Draws the rows on the maps, and lists the most uncertain ones."
     with_rows = st.checkbox("Include individual rows", help=about)
     if not is_ready(ws.analysis):
@@ -70,7 +87,10 @@ def _file(ws: Workspace) -> None:
     scene, upload = ws.scene, ws.analysis.data.upload
     about = "Without it, the scene still names columns and holds the painted points."
     embed = bool(upload) and st.checkbox("Put the uploaded table into the file", help=about)
-    download("Save the scene", "scene.json", lambda: to_file(scene, upload, embed))
+    resolved = ws.analysis.data.resolved
+    download("Save the scene", "scene.json", lambda: to_file(scene, upload, embed, resolved))
+    if resolved:
+        st.caption("To run it again: `uq-explorer score FILE --scene scene.json --predict NEW`")
 
     def open_file(file: Upload) -> None:
         try:

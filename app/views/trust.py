@@ -6,13 +6,11 @@ from functools import partial
 import streamlit as st
 
 from uqcore import evaluation as ev
-from uqcore.data.encoding import is_category
 from uqcore.evaluation.validation.quality_sentences import worst_first
 
 from .. import plot
 from ..captions.quality import key_figures
 from ..state import evaluations
-from ..state.analysis import Analysis
 from ..state.workspace import Workspace
 from ..ui.drawings import show_chart
 from ..ui.messages import literal
@@ -36,7 +34,7 @@ def assessed(ws: Workspace) -> tuple[ev.HeldOut, ev.Quality]:
 
 
 def trust(ws: Workspace) -> None:
-    analysis, data = ws.analysis, ws.analysis.data
+    data = ws.analysis.data
     held_out, found = assessed(ws)
     figures = key_figures(found, held_out.scheme)
     for column, (label, value, beside, about) in zip(
@@ -52,7 +50,6 @@ def trust(ws: Workspace) -> None:
     if len(found.periods):
         panels += [partial(show_chart, plot.by_period(found), "periods")]
     panels += [partial(show_chart, plot.calibration(found), "calibration")]
-    panels += [partial(_by_group, analysis, held_out)]
     for first in range(0, len(panels), 2):
         for column, panel in zip(st.columns(2, gap="medium"), panels[first:], strict=False):
             with column:
@@ -81,18 +78,3 @@ def _by_class(found: ev.Quality) -> None:
         "A false alarm is another class's row predicted as this one. Recall is the share of its "
         "rows that are caught; precision, the share of its alarms that are right."
     )
-
-
-def _by_group(analysis: Analysis, held_out: ev.HeldOut) -> None:
-    rows, task = analysis.data.rows, analysis.data.task
-    columns = {name: column for name, column in rows.X.items() if is_category(column)}
-    if analysis.data.classes:
-        columns = {rows.y.name: rows.y} | columns
-    if not columns:
-        return
-    slot = st.container()
-    group = st.selectbox("Group by", list(columns))
-    measured = held_out.measured
-    groups = ev.uncertainty_by_group(held_out.assessment.take(measured), columns[group][measured])
-    with slot:
-        show_chart(plot.by_group(groups, group, task, analysis.model.unit), "groups")

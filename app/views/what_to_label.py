@@ -11,6 +11,7 @@ from uqcore.wording import counted
 from .. import plot
 from ..boards import decision_maps
 from ..plot.curves import SPREAD
+from ..sharing.listed_rows import arranged
 from ..sharing.scored_rows import to_label
 from ..state import evaluations
 from ..state.workspace import Workspace
@@ -41,7 +42,8 @@ def _worth_labelling(ws: Workspace) -> None:
         "They have the highest epistemic uncertainty, leaving out near-duplicates.",
         *notes,
     )
-    st.dataframe(rows, hide_index=True, height=200, row_height=27, placeholder="")
+    shown = arranged(analysis, rows, ["row", *analysis.data.identifiers])
+    st.dataframe(shown, hide_index=True, height=200, row_height=27, placeholder="")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         setting(ws, st.number_input, "Rows to label", "batch", width=160)
         download("Download the list", "to-label.csv", lambda: csv_bytes(rows))

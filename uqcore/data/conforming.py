@@ -74,14 +74,30 @@ def conform(new: Reading | pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
             f"The new rows lack the column{'s' * (len(missing) > 1)} {listed(missing, 12)}; "
             "add what is missing, under the same names as in the training table."
         )
-    columns: dict[str, pd.Series | Array] = {}
-    for name, match in found.items():
-        known = dataset.X[name]
-        if is_category(known):
-            columns[name] = _categories(cells[match], known)
-        else:
-            columns[name] = _values(cells[match], frame[match], is_date(known))
+    columns = {n: _conformed(cells[at], frame[at], dataset.X[n]) for n, at in found.items()}
     return pd.DataFrame(columns, copy=False)
+
+
+def conform_target(new: Reading, dataset: Dataset) -> pd.Series | None:
+    """Spell the new rows' targets as the dataset does. None if they have no such column."""
+    name = str(dataset.y.name)
+    names = _names([str(each) for each in new.frame], dataset)
+    frame, cells = (table.set_axis(names, axis=1) for table in (new.frame, new.cells))
+    others = frame.drop(columns=[*dataset.X, *dataset.set_aside], errors="ignore")
+    if (match := match_name(name, others)) is None:
+        return None
+    y = pd.Series(_conformed(cells[match], frame[match], dataset.y), name=name)
+    given = pd.Index(as_labels(y.dropna().drop_duplicates()))
+    known = as_labels(pd.Series(dataset.classes))
+    if len(given) and len(known) and not given.isin(known).any():
+        raise InputError(
+            f"They are such as {quoted(given[0])}, but the classes are {listed(known)}."
+        )
+    return y
+
+
+def _conformed(cells: pd.Series, read: pd.Series, known: pd.Series) -> pd.Series | Array:
+    return _categories(cells, known) if is_category(known) else _values(cells, read, is_date(known))
 
 
 def _names(names: list[str], dataset: Dataset) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ....data.duplicates import duplicate_clusters
 from ....data.encoding import as_labels, as_numbers, is_category
 from ....data.structure import AUTO
 from ....errors import InputError
@@ -124,7 +125,8 @@ def compare_batch(
     target_name: str | None,
 ) -> Batch:
     """Do the work of ``check_batch`` for new rows that are already assessed."""
-    scheme = held_out.scheme
+    scheme, y = held_out.scheme, _targets(new_y, held_out, len(new))
+    repeated = ~np.isnan(y) & (not np.isnan(y).all() and _repeats(X, new))
     X = X.drop(columns=[scheme.group, scheme.time], errors="ignore")
     units = held_out.units if scheme.group is not None or scheme.is_forward else None
     rng = np.random.default_rng(held_out.seed)
@@ -136,8 +138,7 @@ def compare_batch(
 
     figures = _Figures(held_out, units)
     figures.add_doubt(found, unfamiliar)
-    y = _targets(new_y, held_out, len(new))
-    if len(labelled := np.flatnonzero(~np.isnan(y))):
+    if len(labelled := np.flatnonzero(~np.isnan(y) & ~repeated)):
         figures.add_errors(found.take(labelled), y[labelled], conformal)
     table = pd.DataFrame.from_dict(figures.rows, "index", columns=["promised", "new", "worse"])
     batch = Batch(
@@ -147,9 +148,21 @@ def compare_batch(
         new_categories={name: counts for name, counts in novel.items() if len(counts)},
         figures=table,
         labelled=len(labelled),
+        rare=figures.rare_class,
+        repeated=int(repeated.sum()),
         alarm=any(shifts) or bool(table["worse"].any()),
     )
-    return described(batch, held_out, figures.rare_class, target_name)
+    return described(batch, held_out, target_name)
+
+
+def _repeats(X: pd.DataFrame, new: pd.DataFrame) -> Array:
+    """Find the new rows that are copies of training rows, as in an export of all rows so far."""
+    columns = {}
+    for name, column in X.items():
+        plain = as_labels if is_category(column) else as_numbers
+        columns[name] = np.concatenate([plain(column), plain(new[name])])
+    clusters = duplicate_clusters(pd.DataFrame(columns, copy=False))
+    return np.isin(clusters[len(X) :], clusters[: len(X)])
 
 
 def _targets(new_y: Any, held_out: HeldOut, rows: int) -> Array:

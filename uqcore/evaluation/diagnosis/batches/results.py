@@ -51,13 +51,19 @@ class Batch:
         "accuracy" or "RMSE", the "recall" of the rarest class if one is rare, and the "coverage"
         of the conformal sets or intervals.
     labelled : int
-        The new rows that have a label.
+        The new rows whose labels gave those figures.
+    rare : object
+        The class that "recall" is of, or None.
+    repeated : int
+        The labelled new rows that were left out of them, as copies of training rows.
     alarm : bool
         Whether a column changed, or a figure is clearly worse.
     headline : str
         The main finding.
     sentences : tuple of str
-        The other findings, apart from those of the ``shifts``.
+        The ``figures`` in words.
+    notes : tuple of str
+        Sentences on any new categories and repeated rows.
     """
 
     assessment: Assessment
@@ -66,9 +72,12 @@ class Batch:
     new_categories: dict[Any, pd.Series]
     figures: pd.DataFrame
     labelled: int
+    rare: Any
+    repeated: int
     alarm: bool
     headline: str = ""
     sentences: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[Any]:
@@ -78,4 +87,6 @@ class Batch:
     @property
     def sentence(self) -> str:
         """All findings in words."""
-        return " ".join([self.headline, *(each.sentence for each in self.shifts), *self.sentences])
+        return " ".join(
+            [self.headline, *(each.sentence for each in self.shifts), *self.sentences, *self.notes]
+        )

@@ -1,10 +1,9 @@
 """A batch in words. Every figure is read from the result that the words go with."""
 
 from dataclasses import replace
-from typing import Any
 
 from ....measures import MEASURES
-from ....wording import amount, counted, listed, pair, percent, percents, plus_minus, quoted
+from ....wording import amount, counted, joined, listed, pair, percent, percents, plus_minus, quoted
 from ...validation.cross_validation import HeldOut
 from ...validation.quality_sentences import which_class
 from .results import Batch
@@ -14,7 +13,7 @@ _FEW_ROWS = 50
 _NAMED_COLUMNS = 5
 
 
-def described(batch: Batch, held_out: HeldOut, rare: Any, target: str | None) -> Batch:
+def described(batch: Batch, held_out: HeldOut, target: str | None) -> Batch:
     unit = MEASURES[held_out.measure].unit if held_out.classes else plus_minus()
     figures = batch.figures
     changes = [
@@ -28,10 +27,15 @@ def described(batch: Batch, held_out: HeldOut, rare: Any, target: str | None) ->
             *map(percent, figures.loc["unfamiliar", ["new", "promised"]]), held_out.scheme.rows
         ),
         f"Their uncertainty: {', '.join(changes)}.",
-        *_of_labels(batch, bool(held_out.classes), rare, target),
-        *_of_categories(batch),
+        *_of_labels(batch, bool(held_out.classes), target),
     ]
-    return replace(batch, headline=_headline(batch), sentences=tuple(sentences))
+    notes = _of_categories(batch)
+    if batch.repeated:
+        notes.append(
+            f"{counted(batch.repeated, 'labelled row')} of the training table came again; such "
+            "rows would flatter the model, so their errors are not counted."
+        )
+    return replace(batch, headline=_headline(batch), sentences=tuple(sentences), notes=tuple(notes))
 
 
 def _headline(batch: Batch) -> str:
@@ -44,7 +48,9 @@ def _headline(batch: Batch) -> str:
         return f"The {rows:,} new rows look like the training rows{kept}."
     signs = []
     if batch.shifts:
-        signs.append(f"{listed(batch.columns, 3)} changed")
+        names = [quoted(name) for name in batch.columns]
+        names[3:] = [f"{len(names) - 3:,} more"] * (len(names) > 3)
+        signs.append(f"{joined(names)} changed")
     if worse["unfamiliar"]:
         signs.append(f"{percent(batch.unfamiliar)} are unfamiliar")
     elif worse[["aleatoric", "epistemic"]].any():
@@ -54,7 +60,7 @@ def _headline(batch: Batch) -> str:
     return f"In {which}, {'; '.join(signs)}."
 
 
-def _of_labels(batch: Batch, has_classes: bool, rare: Any, target: str | None) -> list[str]:
+def _of_labels(batch: Batch, has_classes: bool, target: str | None) -> list[str]:
     if not batch.labelled:
         return []
 
@@ -71,7 +77,7 @@ def _of_labels(batch: Batch, has_classes: bool, rare: Any, target: str | None) -
     ]
     if "recall" in batch.figures.index:
         here, there = compared("recall")
-        sentences.append(f"It catches {here} of rows {which_class(rare, target)}, {there}.")
+        sentences.append(f"It catches {here} of rows {which_class(batch.rare, target)}, {there}.")
     sets = "Sets" if has_classes else "Intervals"
     return [*sentences, "{} hold the truth for {}, {}.".format(sets, *compared("coverage"))]
 

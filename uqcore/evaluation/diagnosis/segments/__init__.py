@@ -221,7 +221,7 @@ class _Finder:
             remedy=seen.remedy(inside, rest),
             **self._figures(inside),
         )
-        return sentences.described(segment, self.task)
+        return sentences.described(segment, self.task, self._figures(rest)["epistemic"])
 
     def blind_spot(self) -> BlindSpot | None:
         seen, classes = self.outcomes, self.outcomes.held_out.classes

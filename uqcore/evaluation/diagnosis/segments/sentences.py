@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ....results import Task
+from ....scales import readable
 from ....wording import counted, pair, percent, percents
 from ...validation.quality_sentences import which_class
 from .results import BlindSpot, Segment
@@ -24,15 +27,19 @@ _REASONS = {
 _FEW_ROWS = 250
 
 
-def described(segment: Segment, task: Task) -> Segment:
+def described(segment: Segment, task: Task, rest_epistemic: float) -> Segment:
     has_classes = task == "classification"
     here, there = (percents if has_classes else pair)(segment.error, segment.rest_error)
-    if segment.remedy != "labels":
+    expected = percent(segment.expected_error) if has_classes else ""
+    times = readable(np.array(segment.epistemic / (rest_epistemic or np.inf)), task)
+    if segment.remedy == "rows" and times >= 2:
+        reason = (
+            f"Too few rows like these: the model's ignorance is {times:,.0f} times that elsewhere."
+        )
+    elif segment.remedy != "labels":
         reason = _REASONS[segment.remedy]
     elif has_classes:
-        reason = (
-            f"The model is sure, yet wrong: it expects {percent(segment.expected_error)} errors."
-        )
+        reason = f"The model is sure, yet wrong: it expects only {expected} errors here."
     else:
         reason = "The model is sure, yet wrong: most values are close, but a few are far off."
     errors = f"is wrong on {here} of them" if has_classes else f"is off by {here} on average"

@@ -1,0 +1,89 @@
+"""Findings for a reader who knows no statistics."""
+
+import numpy as np
+import pandas as pd
+
+from uqcore import evaluation as ev
+from uqcore.evaluation.diagnosis.suspect_labels import SUSPECT_DISTANCE, SUSPECT_ODDS
+from uqcore.evaluation.metrics import absolute_errors
+from uqcore.wording import counted, number, pair, percent, percents, quoted, shortened
+
+from ..plot.held_out import GROUPS
+
+_NAME = 40  # letters of the target's name that fit a title
+
+
+def how_good(held_out: ev.HeldOut, target: str) -> tuple[str, str]:
+    """A title, and a line that puts it in proportion."""
+    found, name = ev.quality(held_out, target), quoted(target, _NAME)
+    title, line = _of_classes(found, target) if held_out.classes else _of_values(held_out, name)
+    rows = "rows that it had not seen" if held_out.scheme == ev.Scheme() else held_out.scheme.rows
+    line += f" Tested on {found.rows:,} {rows}."
+    if found.learned:
+        return title, line
+    return f"The model has not been shown to beat guessing {name}", f"{title}. {line}"
+
+
+def _of_classes(found: ev.Quality, target: str) -> tuple[str, str]:
+    ours, plain = percents(found.score, found.baseline_score)
+    guess = f"guessing the most common outcome is right for {plain}."
+    if not found.rare:
+        title = f"The model predicts {quoted(target, _NAME)} correctly for {ours} of rows"
+        return title, f"Always {guess}"
+    rarest = found.by_class.loc[found.rare[0]]
+    which = f"where {shortened(target, _NAME)} is {shortened(found.rare[0], _NAME)}"
+    line = f"Overall it is right for {ours} of rows, where always {guess}"
+    if alarms := int(rarest["caught"] + rarest["false_alarms"]):
+        line = (
+            f"Of its {counted(alarms, 'alarm')}, {percent(rarest['precision'])} are right. {line}"
+        )
+    return f"The model catches {percent(rarest['recall'])} of rows {which}", line
+
+
+def _of_values(held_out: ev.HeldOut, name: str) -> tuple[str, str]:
+    measured = held_out.measured
+    own = absolute_errors(held_out.assessment.take(measured), held_out.y[measured]).mean()
+    ours, plain = pair(own, np.sqrt(held_out.baseline_errors[measured]).mean())
+    title = f"Predictions of {name} are off by {ours} on average"
+    return title, f"Always guessing the mean is off by {plain}."
+
+
+def error_figure(found: ev.Segments, error: float) -> str:
+    return (
+        f"{percent(error)} wrong" if found.task == "classification" else f"off by {number(error)}"
+    )
+
+
+def extent(segment: ev.Segment) -> str:
+    return f"{percent(segment.share)} of rows, {percent(segment.error_share)} of errors"
+
+
+def of_suspects(count: int, held_out: ev.HeldOut) -> tuple[str, str]:
+    """A finding about the labels that look wrong, and what makes one look so."""
+    rows, what = int(held_out.measured.sum()), "label" if held_out.classes else "value"
+    how = f"finds another class at least {SUSPECT_ODDS} times as likely"
+    if not held_out.classes:
+        how = f"misses it by {SUSPECT_DISTANCE} or more of its standard deviations"
+    if not count:
+        return f"None of the {rows:,} {what}s looks wrong.", ""
+    verb = "looks" if count == 1 else "look"
+    return (
+        f"{count:,} of {counted(rows, what)} {verb} wrong; the least believable come first.",
+        f"For each, a model that had not seen the row {how}. An outcome that was merely unlikely "
+        "looks the same, so check them at their source.",
+    )
+
+
+def of_groups(groups: pd.DataFrame, name: str, held_out: ev.HeldOut) -> tuple[str, str]:
+    """Which group carries the most errors beyond its share, and how the groups were made."""
+    errors = groups["rows"] * groups["error"]
+    note = f"All {held_out.scheme.rows}, by their cells. Small groups vary by chance."
+    if not errors.any():
+        return "The model makes no error on these rows.", note
+    shares, error_shares = (each / each.sum() for each in (groups["rows"], errors))
+    at = int((error_shares - shares).argmax())
+    return (
+        f"Rows where {name} is {groups.index[at]} are {percent(shares.iloc[at])} of all rows and "
+        f"carry {percent(error_shares.iloc[at])} of the errors.",
+        note + f" The charts show the first {GROUPS} of {len(groups):,}." * (len(groups) > GROUPS),
+    )
