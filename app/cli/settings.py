@@ -63,7 +63,8 @@ def _scene_and_table(file: str | None, saved: str | None) -> tuple[Scene, Upload
         )
     if upload is None:
         return scene, table if isinstance(table, Upload) else None, []
-    if table and upload.fingerprint.sha256 == getattr(table, "fingerprint", table).sha256:
+    own = table.fingerprint if isinstance(table, Upload) else table
+    if own and own.sha256 == upload.fingerprint.sha256:
         return scene, upload, []
     if not table and scene.data.source not in SAMPLES:
         return scene.on(UPLOAD), upload, ["The scene is of a toy world: its model and rule apply."]

@@ -5,6 +5,8 @@ import { button, element, penOf } from "./dom.js";
 const [WIDTH, HEIGHT] = [2560, 1440];
 
 export class Slide {
+  svg = "";
+
   /** @param {Element} parent */
   constructor(parent) {
     this.node = element("figure", "uq-slide", parent);

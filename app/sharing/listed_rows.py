@@ -18,6 +18,8 @@ from .scored_rows import Rules, Scored, Scorer, held_out_scores, rules_of, train
 #: A table of more cells than this makes every redraw slow. The download has them all.
 LISTED_CELLS = 200_000
 _LEAST_LISTED_ROWS = 100
+#: With more classes, their probabilities go last, or no feature would ever be in view.
+_FEW_CLASSES = 5
 DEVIATIONS = tuple(f"{part}_sd" for part in PARTS)
 _LEADING = ("prediction", "decision", "set", "lower", "upper", *PARTS, *DEVIATIONS, "unfamiliar")
 
@@ -78,6 +80,8 @@ def arranged(analysis: Analysis, table: pd.DataFrame, first: Sequence[str]) -> p
     own = PARTS if analysis.data.classes else DEVIATIONS
     foreign = {*PARTS, *DEVIATIONS, *(("lower", "upper") if analysis.data.classes else ("set",))}
     leading = [name for name in _LEADING if name in own or name not in foreign]
+    if len(analysis.data.classes) <= _FEW_CLASSES:
+        leading += [f"p({label})" for label in analysis.data.classes]
     order = [name for name in dict.fromkeys([*first, *leading, *table.columns]) if name in table]
     if analysis.data.classes:
         return table[order]

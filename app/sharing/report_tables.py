@@ -44,7 +44,7 @@ def segment_table(analysis: Analysis, found: ev.Segments) -> str:
             "rows": f"{own.rows:,.0f} ({percent(own.share)})",
             "of all errors": "",
             "errors": error_figure(found, own.error),
-        } | {kind: captions.amount(by_entropy, value) for kind, value in doubt.items()}
+        } | {kind: captions.amount(by_entropy, float(value)) for kind, value in doubt.items()}
 
     lines = [
         line(each.rule, each)

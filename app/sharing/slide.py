@@ -4,15 +4,16 @@ import re
 from html import escape
 
 from uqcore import evaluation as ev
-from uqcore.wording import listed
+from uqcore.evaluation.diagnosis.segments.results import Rule
+from uqcore.wording import counted, listed, percent, shortened
 
 from ..captions.summary import error_figure, extent, how_good
 from ..frontend import assets
-from ..plot.style import REMEDY_HUES
+from ..plot.style import HUES, REMEDY_HUES
 from ..state import reasons
 from ..state.analysis import Analysis
 
-_SEGMENTS = 3
+_CARDS = 3
 #: XML has no way to write these.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 #: A rule of more letters than these gets smaller type.
@@ -23,45 +24,59 @@ def _div(kind: str, text: str) -> str:
     return f'<div class="uq-{kind}">{escape(_UNWRITABLE.sub(" ", text))}</div>'
 
 
-def _bar(name: str, figure: str, share: float, kind: str) -> str:
-    bar = f'<div class="uq-bar uq-{kind}" style="width: {100 * share:.1f}%"></div>'
-    return f'<div class="uq-measure">{_div("name", name)}{_div("value", figure)}</div>{bar}'
-
-
-def _card(found: ev.Segments, segment: ev.Segment, top: float) -> str:
-    rule = " ".join(
+def _card(
+    rule: Rule, size: str, bars: list[tuple[str, str, float]], why: str, advice: str, hue: str
+) -> str:
+    """Each of the two bars has a name, a figure, and its share of the card's width."""
+    conditions = "".join(
         f"<div>{'and ' * bool(at)}{_div('condition', str(each))}</div>"
-        for at, each in enumerate(segment.conditions)
+        for at, each in enumerate(rule.conditions)
     )
-    bars = "".join(
-        _bar(name, error_figure(found, error), error / top, kind)
-        for name, error, kind in (
-            ("These rows", segment.error, "own"),
-            ("In no segment", segment.rest_error, "rest"),
-        )
+    drawn = "".join(
+        f'<div class="uq-measure">{_div("name", name)}{_div("value", figure)}</div>'
+        f'<div class="uq-bar uq-{kind}" style="width: {100 * share:.1f}%"></div>'
+        for kind, (name, figure, share) in zip(("own", "rest"), bars, strict=True)
     )
     return (
-        f'<div class="uq-card" style="--hue: {REMEDY_HUES[segment.remedy]}">'
-        f'<div class="uq-rule{" uq-long" * (len(segment.rule) > _LONG_RULE)}">{rule}</div>'
-        f"{_div('extent', extent(segment))}<div>{bars}</div>"
-        f"{_div('reason', segment.reason)}{_div('advice', segment.advice)}</div>"
+        f'<div class="uq-card" style="--hue: {hue}">'
+        f'<div class="uq-rule{" uq-long" * (len(rule.rule) > _LONG_RULE)}">{conditions}</div>'
+        f"{_div('extent', size)}<div>{drawn}</div>{_div('reason', why)}{_div('advice', advice)}"
+        "</div>"
     )
+
+
+def _of_segment(found: ev.Segments, segment: ev.Segment, top: float) -> str:
+    errors = {"These rows": segment.error, "Rows in no segment": segment.rest_error}
+    bars = [(name, error_figure(found, error), error / top) for name, error in errors.items()]
+    hue = REMEDY_HUES[segment.remedy]
+    return _card(segment, extent(segment), bars, segment.reason, segment.advice, hue)
+
+
+def _of_blind_spot(spot: ev.BlindSpot, target: str) -> str:
+    recalls = {"Here": spot.caught / spot.checked, "Elsewhere": spot.rest_recall}
+    bars = [(name, f"{percent(recall)} caught", recall) for name, recall in recalls.items()]
+    size = f"{counted(spot.rows, 'row')} where {shortened(target)} is {shortened(spot.label)}"
+    why = (
+        f"A blind spot: of {spot.checked:,} that were checked, it catches {spot.caught or 'none'}."
+    )
+    return _card(spot, size, bars, why, "Do not rely on it to find these", HUES["neutral"])
 
 
 def slide(analysis: Analysis) -> str:
     """It waits for the held-out pass, and shows no single row."""
     data, found = analysis.data, reasons.segments(analysis)
     title, line = how_good(reasons.segment_pass(analysis).advance(), data.target)
-    shown = found.segments[:_SEGMENTS]
+    shown, warnings = found.segments[:_CARDS], []
     top = max((max(each.error, each.rest_error) for each in shown), default=0) or 1
-    cards = "".join(_card(found, segment, top) for segment in shown)
-    more = f"The {len(shown)} of {len(found.segments)} segments that matter most"
-    heading = (
-        more if len(shown) < len(found.segments) else "Where to trust it least, and what to do"
-    )
-    warnings = [f"Blind spot. {found.blind_spot.sentence}"] if found.blind_spot else []
+    cards = "".join(_of_segment(found, segment, top) for segment in shown)
+    if found.blind_spot and len(shown) < _CARDS:
+        cards += _of_blind_spot(found.blind_spot, data.target)
+    elif found.blind_spot:
+        warnings = [f"Blind spot. {found.blind_spot.sentence}"]
     if data.leaks:
         warnings = [f"Too good to be true? {listed(data.leaks)} alone gives the target away."]
+    heading = "Where to trust it least, and what to do"
+    heading += f" ({len(shown)} of {len(found.segments)} segments)" * (found.segments != shown)
     body = (
         f"{_div('title', title)}{_div('line', line)}{_div('heading', heading)}"
         f'<div class="uq-cards">{cards or _div("none", found.sentence)}</div>'

@@ -149,6 +149,13 @@ def _view(ws: Workspace) -> None:
         setting(ws, st.toggle, label, "boundaries", help=about)
 
 
+def turn_to(ws: Workspace, columns: list[str], which: str) -> None:
+    """Offer to show the first two of these columns, unless the maps do."""
+    turned = {"axes": tuple(columns[:2]), "components": False}
+    if len(ws.analysis.data.design.inputs) > 2 and set(columns[:2]) - set(ws.analysis.maps.axes):
+        st.button(f"Put {which} on the axes", on_click=ws.change, kwargs=turned)
+
+
 def axes(ws: Workspace) -> None:
     """Which plane to show, where there are more than two features."""
     maps, inputs = ws.analysis.maps, ws.analysis.data.design.inputs

@@ -20,7 +20,7 @@ from ..ui.drawings import show_board, show_chart
 from ..ui.files import download, uploader
 from ..ui.messages import literal, say
 from ..ui.progress import busy
-from .explore import axes
+from .explore import axes, turn_to
 from .row_table import PICK, rows_to_explain
 from .why_this_row import why_this_row
 
@@ -44,6 +44,7 @@ def score_new_rows(ws: Workspace) -> None:
         if batch:
             _changes(ws, upload, batch)
         _rows(ws, upload)
+        turn_to(ws, batch.columns if batch else [], "the changed columns")
 
 
 def _choose_a_file(ws: Workspace) -> None:

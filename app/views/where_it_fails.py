@@ -21,7 +21,7 @@ from ..ui.drawings import show_chart
 from ..ui.messages import literal, say
 from ..ui.progress import ASSESSING, busy, is_unfinished, watched
 from ..ui.session import page_named
-from .explore import axes, live_maps
+from .explore import axes, live_maps, turn_to
 from .row_table import PICK, rows_to_explain
 from .why_this_row import why_this_row
 
@@ -148,7 +148,4 @@ def _rows(ws: Workspace, segment: ev.Segment) -> None:
     )
     live_maps(ws, "row_maps", editable=False, probe=(), headline="", compact=True)
     axes(ws)
-    own = tuple(each.column for each in segment.conditions[:2])
-    if len(analysis.data.design.inputs) > 2 and not set(own) <= set(analysis.maps.axes):
-        turn = {"axes": own, "components": False}
-        st.button("Put the segment's columns on the axes", on_click=ws.change, kwargs=turn)
+    turn_to(ws, [each.column for each in segment.conditions], "the segment's columns")

@@ -16,7 +16,7 @@ from ..captions.maps import row_name
 from ..state.reasons import Explained, Inquiry, explained
 from ..state.workspace import Workspace
 from ..ui import messages
-from ..ui.controls import control, one_of
+from ..ui.controls import Widget, control, one_of
 from ..ui.drawings import show_chart
 from ..ui.messages import literal
 from ..ui.progress import busy
@@ -60,11 +60,11 @@ def _reasons(ws: Workspace, inquiry: Inquiry) -> None:
     similar, effects = st.columns([1.7, 1], gap="medium")
     order = list(before.reasons.effects.index)
     with similar:
-        _similar(ws, now, order, None if changed or not now.is_held_out else inquiry.row)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             _editor(ws, inquiry, now.cells[order])
             if changed:
                 st.button("Undo the changes", on_click=ws.ask, args=(inquiry._replace(edits=()),))
+        _similar(ws, now, order, None if changed or not now.is_held_out else inquiry.row)
     with effects:
         show_chart(plot.cell_effects(now.reasons, analysis.model.unit), "cell_effects")
         model = (
@@ -117,6 +117,7 @@ def _editor(ws: Workspace, inquiry: Inquiry, cells: pd.DataFrame) -> None:
         titles = {each: str(each) for each in (*common, value) if each is not None}
         one_of(st.selectbox, "were", "why_value", titles, value, edit, width=210)
         return
+    draw: Widget
     if kind == "date":
         value = None if value is None else value.date()
         ends = {"min_value": "0001-01-01", "max_value": "9999-12-31"}

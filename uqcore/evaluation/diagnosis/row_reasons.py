@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -65,6 +65,20 @@ class RowReasons:
     sentence: str
 
 
+class _Model(NamedTuple):
+    """A model as it answers for rows in the columns of ``X``."""
+
+    model: Any
+    measure: str | None
+    features: Callable[[pd.DataFrame], pd.DataFrame]
+
+    def assess(self, rows: pd.DataFrame) -> Assessment:
+        return self.model.assess(self.features(rows), self.measure)
+
+    def unfamiliar(self, rows: pd.DataFrame, most: int | None = 1) -> pd.DataFrame:
+        return self.model.unfamiliar(self.features(rows), most)
+
+
 def explain_row(
     model: Any,
     X: Any,
@@ -116,20 +130,16 @@ def explain_row(
     X = as_frame(X)
     check_target(y, model.task, rows=len(X), allow_constant=True)
     y, own = pd.Series(np.ravel(y), X.index, name=getattr(y, "name", None)), _one_row(row, X)
-    inputs = features or (lambda rows: rows)
-
-    def assess(rows: pd.DataFrame) -> Assessment:
-        return model.assess(inputs(rows), measure)
-
-    found, unfamiliar = assess(own), model.unfamiliar(inputs(own), max_per_row=None)
+    ask = _Model(model, measure, features or (lambda rows: rows))
+    found, unfamiliar = ask.assess(own), ask.unfamiliar(own, None)
     donors = min(max(_PREDICTIONS // X.shape[1], _LEAST_DONORS), _DONORS, len(X))
     pool = X.iloc[:: -(-len(X) // _POOL)]
-    weights = _weights(assess, pool, donors)
+    weights = _weights(ask, pool, donors)
     distance = sum(weight * gaps for weight, gaps in zip(weights, _gaps(X, own), strict=True))
     nearest = np.argsort(distance, kind="stable")[:neighbours]
     names = [name if isinstance(name, str) else f"x{name}" for name in X]
     is_odd = np.isin(names, unfamiliar["column"])
-    effects = _effects(assess, found, pool, own, weights, donors, is_odd)
+    effects = _effects(ask, pool, own, weights, donors, is_odd)
     unit = MEASURES[measure or model.default_measure].unit if found.mean.ndim > 1 else plus_minus()
     total = float(readable(found.total, model.task)[0])
     sentences = [
@@ -178,43 +188,41 @@ def _mixed(rows: pd.DataFrame, sources: Array) -> pd.DataFrame:
     return pd.DataFrame({name: column.array.take(at) for (name, column), at in columns})
 
 
-def _weights(assess: Callable[[pd.DataFrame], Assessment], pool: pd.DataFrame, count: int) -> Array:
+def _weights(ask: _Model, pool: pd.DataFrame, count: int) -> Array:
     """Weigh each column by how far predictions move when its cells are exchanged between rows."""
     width = pool.shape[1]
     base, other = np.random.default_rng(0).integers(len(pool), size=(2, count, 1))
     is_exchanged = np.eye(width + 1, width, dtype=bool)[:, None]  # the last rows stay whole
-    means = assess(_mixed(pool, np.where(is_exchanged, other, base).reshape(-1, width))).mean
+    means = ask.assess(_mixed(pool, np.where(is_exchanged, other, base).reshape(-1, width))).mean
     means = means.reshape(width + 1, -1)
     moved = np.abs(means[:-1] - means[-1]).mean(axis=1)
     return moved / (moved.mean() or 1) + _LEAST_WEIGHT
 
 
 def _effects(
-    assess: Callable[[pd.DataFrame], Assessment],
-    found: Assessment,
-    pool: pd.DataFrame,
-    own: pd.DataFrame,
-    weights: Array,
-    count: int,
-    is_odd: Array,
+    ask: _Model, pool: pd.DataFrame, own: pd.DataFrame, weights: Array, count: int, is_odd: Array
 ) -> pd.DataFrame:
     """Exchange each cell for those of the rows that are nearest in all other columns.
 
-    One unfamiliar cell would hide all other effects, so each is judged without the other odd ones.
+    One unfamiliar cell would hide all other effects, so the odd ones are first taken from the
+    nearest rows. For the same reason an exchange that is unfamiliar itself counts only if all are.
     """
-    width, task = pool.shape[1], "classification" if found.mean.ndim > 1 else "regression"
-    gaps = np.array(list(_gaps(pool, own))) * weights[:, None].astype(np.float32)
+    width, rows = pool.shape[1], pd.concat([pool, own], ignore_index=True)
+    gaps = np.array(list(_gaps(pool, own))) * (weights * ~is_odd)[:, None].astype(np.float32)
+    nearest = np.argsort(gaps.sum(axis=0), kind="stable")[:count, None]
     donors = np.argsort(gaps.sum(axis=0) - gaps, axis=1, kind="stable")[:, :count, None]
-    itself, rows = np.eye(width, dtype=bool)[:, None], pd.concat([pool, own], ignore_index=True)
+    itself, mended = np.eye(width, dtype=bool)[:, None], np.where(is_odd, nearest, len(pool))
 
-    def means(is_exchanged: Array) -> Array:
-        sources = np.where(is_exchanged, donors, len(pool)).reshape(-1, width)
-        changed = assess(_mixed(rows, sources))
-        return np.array([getattr(changed, kind).reshape(width, -1).mean(axis=1) for kind in _KINDS])
+    def means(sources: Array) -> Array:
+        changed = _mixed(rows, sources.reshape(-1, width))
+        found, counts = ask.assess(changed), np.ones(len(changed))
+        counts[ask.unfamiliar(changed)["row"]] = np.finfo(float).eps
+        values = np.array([getattr(found, kind) for kind in _KINDS]).reshape(2, len(sources), -1)
+        shares = np.broadcast_to(counts.reshape(len(sources), -1), values.shape)
+        return readable(np.average(values, 2, shares), ask.model.task)
 
-    with_cell = np.array([getattr(found, kind) for kind in _KINDS])
-    with_cell = means(is_odd & ~itself) if is_odd.any() else with_cell
-    added = readable(with_cell, task) - readable(means(is_odd | itself), task)
+    with_cell = np.where(itself, len(pool), mended) if is_odd.any() else mended[None, :1]
+    added = means(with_cell) - means(np.where(itself, donors, mended))
     order = np.argsort(-added.max(axis=0), kind="stable")
     return pd.DataFrame(added.T, pool.columns, list(_KINDS)).iloc[order]
 

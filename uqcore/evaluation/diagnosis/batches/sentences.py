@@ -52,7 +52,8 @@ def _headline(batch: Batch) -> str:
         names[3:] = [f"{len(names) - 3:,} more"] * (len(names) > 3)
         signs.append(f"{joined(names)} changed")
     if worse["unfamiliar"]:
-        signs.append(f"{percent(batch.unfamiliar)} are unfamiliar")
+        share = f"{percent(batch.unfamiliar)} are" if rows > 1 else "something is"
+        signs.append(f"{share} unfamiliar")
     elif worse[["aleatoric", "epistemic"]].any():
         signs.append("the model is less sure")
     if worse.drop(["unfamiliar", "aleatoric", "epistemic"]).any():

@@ -23,6 +23,8 @@ from .search import MIN_ROWS, Limits, Search
 _ALPHA = 0.02
 #: Its mean error must also be this many times that of the rest, or any large table would have one.
 _MORE_ERRORS = {"classification": 1.5, "regression": 1.25}
+#: After the first segment the rest is cleaner, so a rule is also chosen to be this far above all.
+_ABOVE_AVERAGE = {"classification": 1.4, "regression": 1.2}
 #: A thin region may have too few rows for its errors to pass. It stands out if its epistemic
 #: uncertainty is this many times the rest's, and this share of the mean loss of all rows.
 _MORE_IGNORANCE, _MUCH_IGNORANCE = 3, 0.3
@@ -116,7 +118,7 @@ def find_segments(
         blind_spot=spot and sentences.of_blind_spot(spot, target_name),
         checking=checking,
         rest=pd.Series(rest),
-        sentence=sentences.headline(segments, held_out.task, checked, seen.errors.any()),
+        sentence=sentences.headline(segments, held_out.task, checked, bool(seen.errors.any())),
         notes=sentences.method(len(finder.choosing), checked, shared),
     )
 
@@ -150,7 +152,8 @@ class _Finder:
             limit = min(len(found) + count, most)
             while len(found) < limit and len(failed) < min(count, _FAILURES):
                 open_ = rest & ~np.any(failed, axis=0)
-                limits = Limits([inside[rows] for inside in found.values()])
+                least = _ABOVE_AVERAGE[self.task] * values[rows].mean() * bool(found)
+                limits = Limits([inside[rows] for inside in found.values()], least)
                 if not (conditions := search.best(values[rows], open_[rows], limits)):
                     break
                 inside = (rule := Rule(tuple(conditions))).contains(seen.X)

@@ -114,7 +114,7 @@ def _of_numbers(name: Any, values: Array, kind: str) -> Candidates:
 
     members = np.vstack([(bins >= low[:, None]) & (bins < high[:, None]), bins == bins[-1]])
     costs = np.r_[cost[low] + cost[high], 0]
-    return Candidates(band_of(values, cuts, bins[-1]), members, costs, condition)
+    return Candidates(band_of(values, cuts, len(cuts) + 1), members, costs, condition)
 
 
 def _around_gap(values: Array) -> Array:
@@ -135,9 +135,9 @@ def _of_categories(name: Any, cells: Array) -> Candidates:
     costs: list[float] = []
     for size in range(1, min(_MOST_JOINED, len(counts) // 2) + 1):
         offered = range(len(labels) if size == 1 else min(len(labels), _JOINED_CATEGORIES))
-        # Where there are just two halves, "not this one" is better said as "that one".
-        sides = [False] if 2 * size == len(counts) == len(labels) else [False, True]
-        sets += [(list(chosen), side) for side in sides for chosen in combinations(offered, size)]
+        sets += [
+            (list(each), side) for side in (False, True) for each in combinations(offered, size)
+        ]
         costs += [np.log(len(sets) or 1)] * (len(sets) - len(costs))
     members = np.zeros((len(sets), len(labels) + 1), bool)
     for row, (chosen, negated) in zip(members, sets, strict=True):
@@ -145,7 +145,10 @@ def _of_categories(name: Any, cells: Array) -> Candidates:
         row ^= negated
 
     def condition(at: int) -> Condition:
-        return Condition(name, labels=tuple(sorted(labels[sets[at][0]])), negated=sets[at][1])
+        chosen, negated = labels[sets[at][0]], sets[at][1]
+        if negated and len(labels) == len(counts) <= len(chosen) + 2:  # "is not No" reads badly
+            chosen, negated = labels.difference(chosen), False
+        return Condition(name, labels=tuple(sorted(chosen)), negated=negated)
 
     bins = labels.get_indexer(pd.Index(cells)) % (len(labels) + 1)
     return Candidates(bins, members, np.array(costs), condition)

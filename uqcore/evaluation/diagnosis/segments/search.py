@@ -40,6 +40,16 @@ class Limits(NamedTuple):
     #: The largest share of all rows.
     share: float = 1.0
 
+    def weights(self, values: Array, open_: Array) -> Array:
+        """Return what is summed over a rule's rows, as (rows, sums): the arguments of ``admit``."""
+        return np.column_stack([open_, open_ * values, np.ones(len(values)), *self.apart_from])
+
+    def admit(self, rows: Array, mass: Array, size: Array, *shared: Array, of: int) -> Array:
+        fits = (mass >= self.least_mean * rows) & (size <= self.share * of)
+        for common, other in zip(shared, self.apart_from, strict=True):
+            fits &= common <= MAX_OVERLAP * np.minimum(size, other.sum())
+        return fits
+
 
 class Search:
     """Over the rows of ``X``. The ``screens`` are the values that it will be asked about."""
@@ -65,6 +75,7 @@ class Search:
         as a further condition marks out a clearly worse part of it.
         """
         rule = self._best(values, open_, limits, (), _MAX_ROUNDS)
+        rule = self._pruned(rule, values, open_, limits)
         while 0 < len(rule) < MAX_CONDITIONS and (inside := self._mask(rule)).mean() > _BROAD:
             if not (narrower := self._best(values, open_ & inside, limits, rule, 1)):
                 break
@@ -79,17 +90,14 @@ class Search:
         """Extend and revise ``start``, which costs nothing. The most telling condition is first."""
         if not self.columns or open_.sum() < 2 * MIN_ROWS or not np.ptp(values[open_]):
             return ()
-        whole = Totals.of(values[open_])
-        weights = np.column_stack([open_, open_ * values, np.ones(len(values)), *limits.apart_from])
+        whole, weights = Totals.of(values[open_]), limits.weights(values, open_)
         scores: dict[_Rule, float] = {}
         admissible: dict[_Rule, float] = {(): 0.0}
         parents, tried = [start], {start}
         for _ in range(rounds):
             for column, costs, (rows, mass, size, *shared) in self._extensions(parents, weights):
                 score = _log_ratio(rows, mass, whole) - costs + self._cost(start)
-                fits = (mass >= limits.least_mean * rows) & (size <= limits.share * len(values))
-                for common, other in zip(shared, limits.apart_from, strict=True):
-                    fits &= common <= MAX_OVERLAP * np.minimum(size, other.sum())
+                fits = limits.admit(rows, mass, size, *shared, of=len(values))
                 scores |= _best_of(parents, column, score)
                 admissible |= _best_of(parents, column, np.where(fits, score, -np.inf))
             shorter = (
@@ -102,6 +110,23 @@ class Search:
                 break
             tried.update(parents)
         return tuple(sorted(_leading(admissible)[0], key=lambda one: -scores.get((one,), -np.inf)))
+
+    def _pruned(self, rule: _Rule, values: Array, open_: Array, limits: Limits) -> _Rule:
+        """Drop each condition that does not pay for itself among the rows that meet the others.
+
+        Large errors also vary more, so chance looks like a pattern there by the common dispersion.
+        """
+        for condition in rule[:0:-1]:
+            shorter = tuple(each for each in rule if each != condition)
+            wider = self._mask(shorter)
+            own, inside = values[wider & open_], self._mask(rule)[wider & open_]
+            gain = 0.0
+            if np.ptp(own) and not inside.all():
+                gain = Totals.of(own).log_ratio(inside.sum(), own[inside].sum())
+            sums = limits.weights(values, open_)[wider].sum(axis=0)
+            if gain < self._cost((condition,)) and limits.admit(*sums, of=len(values)):
+                rule = shorter
+        return rule
 
     def _mask(self, rule: _Rule) -> Array:
         inside = np.ones(len(self.columns[0].bins), bool)

@@ -49,8 +49,8 @@ def described(segment: Segment, task: Task, rest_epistemic: float) -> Segment:
         segment,
         advice=advice,
         reason=reason,
-        sentence=f"{_extent(segment, task)} The model {errors}, {against} {there} for rows in no segment. "
-        f"{reason} {advice}.",
+        sentence=f"{_extent(segment, task)} The model {errors}, {against} {there} for rows in no "
+        f"segment. {reason} {advice}.",
     )
 
 
