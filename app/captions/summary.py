@@ -16,10 +16,15 @@ _NAME = 40  # letters of the target's name that fit a title
 def how_good(held_out: ev.HeldOut, target: str) -> tuple[str, str]:
     """A title, and a line that puts it in proportion."""
     found, name = ev.quality(held_out, target), quoted(target, _NAME)
-    title, line = _of_classes(found, target) if held_out.classes else _of_values(held_out, name)
+    if held_out.classes:
+        title, line = _of_classes(found, target)
+        is_better = bool(found.rare) or found.score > found.baseline_score
+    else:
+        title, line = _of_values(held_out, name)
+        is_better = found.score < found.baseline_score
     rows = "rows that it had not seen" if held_out.scheme == ev.Scheme() else held_out.scheme.rows
     line += f" Tested on {found.rows:,} {rows}."
-    if found.learned:
+    if found.learned and is_better:
         return title, line
     return f"The model has not been shown to beat guessing {name}", f"{title}. {line}"
 

@@ -12,7 +12,7 @@ from app.boards import comparison_maps, decision_maps
 from app.lessons.bookmark import finding
 from app.lessons.step import Finding, Step
 from app.sharing import listed_rows, report, scored_rows
-from app.state import decisions, evaluations, row_values
+from app.state import decisions, evaluations, new_rows, reasons, row_values
 from app.state.analysis import Analysis
 from app.state.cache import CACHED, Cache, Inputs, cached
 from app.state.data import column_features
@@ -69,6 +69,7 @@ CHANGES = {
     "stretch": True,
     "boundaries": True,
     "check": "new",
+    "by_column": "x1",
     "comparison": "measures",
     "rival_models": ("gp",),
     "rival_measures": ("gs",),
@@ -139,7 +140,12 @@ CALLS = {
     "_truth_and_best": lambda a: comparison_maps._truth_and_best(a, Echo()),
     "_credal_sets": lambda a: a.data.classes and decision_maps._credal_sets(a, a.model.fitted),
     "_after_labels": lambda a: decision_maps._after_labels(a, RUN, "total", 1),
-    "_reading_of": lambda a: scored_rows._reading_of(a, table(2)),
+    **{
+        name: lambda a, name=name: getattr(new_rows, name)(a, table(2))
+        for name in ("_reading_of", "rows_of", "assessed", "checked")
+    },
+    "segments": reasons.segments,
+    "explained": lambda a: reasons.explained(a, reasons.Inquiry(1, table(2))),
     "scored_upload": lambda a: scored_rows.scored_upload(a, table(2)),
     "to_label": scored_rows.to_label,
     "report": lambda a: report.report(a, True),

@@ -6,25 +6,9 @@ import pandas as pd
 import pytest
 
 import uqcore as uq
-from app.cli import main
 
 SAMPLES = Path(__file__).parents[2] / "sample_data"
 PENGUINS = str(SAMPLES / "penguins.csv")
-
-
-@pytest.fixture
-def run(capsysbinary, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        try:
-            code = main(list(map(str, arguments)))
-        except SystemExit as stop:
-            code = stop.code
-        out, err = capsysbinary.readouterr()
-        return code, out, err.decode()
-
-    return run
 
 
 def test_score_gives_one_row_for_each_input_row(run):

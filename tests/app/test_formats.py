@@ -99,7 +99,7 @@ def test_what_version_2_links_leave_out_keeps_its_meaning():
 def test_version_2_is_still_read():
     assert models(from_file((FIXTURES / "scene-v2.json").read_bytes())[0]) == NEW
     link = dict(parse_qsl((FIXTURES / "link-v2.txt").read_text().strip()))
-    assert to_link(to_parameters(from_link(link))) == link | {"v": "3", "hold": "typical"}
+    assert to_link(to_parameters(from_link(link))) == link | {"v": "4", "hold": "typical"}
     assert models(from_link(link)) == ("stack", ("linear", "stack"))
 
 
@@ -116,16 +116,31 @@ def test_earlier_versions_open_a_table_on_the_slice_that_they_showed(version):
     assert Analysis.of(from_link(link | {"source": "moons"}).on("iris")).maps.shows_rows
 
 
-def test_what_version_3_links_leave_out_keeps_its_meaning():
-    assert from_file((FIXTURES / "defaults-v3.json").read_bytes())[0] == from_link({"v": "3"})
+@pytest.mark.parametrize("version", ["3", "4"])
+def test_what_later_links_leave_out_keeps_its_meaning(version):
+    saved = (FIXTURES / f"defaults-v{version}.json").read_bytes()
+    assert from_file(saved)[0] == from_link({"v": version})
 
 
-def test_version_3_is_still_read_and_written():
+def test_version_4_is_still_read_and_written():
+    saved = (FIXTURES / "scene-v4.json").read_bytes()
+    scene, upload = from_file(saved)
+    resolved = Analysis.of(scene, upload).data.resolved
+    assert json.loads(to_file(scene, upload, True, resolved)) == json.loads(saved)
+    assert from_file(saved, resolved=True)[0] == scene.but(**resolved) != scene
+    link = dict(parse_qsl((FIXTURES / "link-v4.txt").read_text().strip()))
+    assert to_link(to_parameters(from_link(link))) == link
+    assert (from_link(link).view.check, from_link(link).view.by_column) == ("segments", "island")
+
+
+def test_version_3_is_still_read():
     saved = (FIXTURES / "scene-v3.json").read_bytes()
-    assert json.loads(to_file(*from_file(saved), embed=True)) == json.loads(saved)
+    written = json.loads(to_file(*from_file(saved), embed=True))
+    assert written["scene"] == json.loads(saved)["scene"] | {"by_column": None}
+    assert written["table"] == json.loads(saved)["table"]
     link = dict(parse_qsl((FIXTURES / "link-v3.txt").read_text().strip(), keep_blank_values=True))
     scene = from_link(link)
-    assert to_link(to_parameters(scene)) == link
+    assert to_link(to_parameters(scene)) == link | {"v": "4"}
     assert (scene.data.group, scene.data.time, scene.view.hold) == ("island", "", None)
     assert scene.decision.error_costs == (("female", "male", 50),)
 
@@ -158,7 +173,7 @@ def test_nothing_of_an_upload_goes_into_a_link():
     scene = from_file(SAVED)[0].but(axes=("Maß",), probe=(3.5,), window=(1, 2), hold=4)
     scene = scene.but(rival_models=None)
     link = to_link(to_parameters(scene))
-    assert link == {"v": "3", "seed": "3", "source": "upload", "model": "parzen"}
+    assert link == {"v": "4", "seed": "3", "source": "upload", "model": "parzen"}
 
 
 def painting(count):
@@ -187,7 +202,7 @@ def test_a_long_link_from_before_that_limit_opens_whole():
 @pytest.mark.parametrize(
     ("link", "words"),
     [
-        ({"v": "4"}, "newer"),
+        ({"v": "5"}, "newer"),
         ({"v": "0"}, "damaged"),
         ({"rows": "99999999"}, "“rows”"),
         ({"noise": "nan"}, "“noise”"),

@@ -16,6 +16,8 @@ _TITLES = {
     },
     "check": {
         "rows": "Uncertain rows",
+        "segments": "Where it fails",
+        "labels": "Labels to check",
         "quality": "Can it be trusted?",
         "table": "How the table was read",
         "new": "Score new rows",
@@ -40,9 +42,12 @@ _READ = {
     "day_first": {True: "day first", False: "month first"},
     "keep_na": {True: "are words", False: "are gaps"},
 }
-#: These show a lesson's state, a count that only a finished simulation knows, or the cost that
-#: is being edited.
-NOT_OF_THE_SCENE = ("lesson_choice", "guess", "turn", "cost_true", "cost_said", "own_cost")
+#: These show a lesson's state, a count that only a finished simulation knows, or the cost or
+#: cell that is being edited.
+NOT_OF_THE_SCENE = (
+    *("lesson_choice", "guess", "turn", "cost_true", "cost_said", "own_cost"),
+    *("why_column", "why_value"),
+)
 
 
 def agrees(name, shown, analysis):
@@ -64,6 +69,8 @@ def agrees(name, shown, analysis):
             return shown == (own or BUILT_IN[scene.data.source].title)
         case "target" | "task":
             return shown == getattr(data, name)
+        case "by_column":
+            return shown in (scene.view.by_column, "Segments that stand out")
         case "keep":
             return set(shown) == set(scene.data.keep)
         case "kind":

@@ -21,7 +21,8 @@ _MORE_IGNORANCE, _SHARE_OF_EXTRA_DOUBT = 1.5, 0.15
 #: A model is "sure, yet wrong" where it makes this many times the errors that it expects.
 _OVERCONFIDENCE = 1.5
 #: Mistyped values leave the median error within this many times the usual one. Noise does not.
-_USUAL_MEDIAN = 1.5
+#: They are themselves so many times as far off, as one normal value in 20,000 is.
+_USUAL_MEDIAN, _FAR_OFF = 1.5, 6
 #: With fewer checking rows, a pattern could pass for noise; with fewer units, a few odd subjects.
 _ENOUGH_ROWS, _ENOUGH_UNITS = 50, 10
 #: A forest of the segment's own rows shows a pattern if it avoids this share of the errors, and
@@ -72,12 +73,12 @@ class Outcomes:
         )
 
     def _is_sure_yet_wrong(self, own: Array, other: Array) -> bool:
-        wrong, is_suspect = self.errors[own], surprise(self.held_out)[1][self.positions][own]
+        wrong = self.errors[own]
         if not self.held_out.classes:  # most values are as usual, and a few make the loss
-            is_usual = np.median(wrong) <= _USUAL_MEDIAN * np.median(self.errors[other])
-            return bool(
-                is_usual and self.losses[own][is_suspect].sum() > self.losses[own].sum() / 2
-            )
+            usual, loss = np.median(self.errors[other]), self.losses[own]
+            is_usual = np.median(wrong) <= _USUAL_MEDIAN * usual
+            return bool(is_usual and loss[wrong > _FAR_OFF * usual].sum() > loss.sum() / 2)
+        is_suspect = surprise(self.held_out)[1][self.positions][own]
         is_surprise = wrong.mean() >= _OVERCONFIDENCE * self.expected[own].mean()
         return bool(is_surprise and is_suspect.sum() > wrong.sum() / 2)
 
