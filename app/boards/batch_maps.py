@@ -52,7 +52,7 @@ def batch_board(
     if hidden := len(rows) - len(shown):
         caption += f" {counted(hidden, 'new row')} cannot be placed in this view."
     own = {"points": points, "window": window, "home": home, "caption": caption}
-    return board | own | {"dotted": True, "scarce": []}
+    return board | own | {"dotted": True, "explains": "new", "scarce": []}
 
 
 def _places(analysis: Analysis, rows: pd.DataFrame) -> tuple[Array, dict[int, str]]:

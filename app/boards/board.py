@@ -24,7 +24,7 @@ Board = dict[str, Any]
 #: The mark of a row whose label is not known yet, as in ``marks.js``.
 _DOT = 255
 #: More rings than this would hide the map.
-_RINGED = 300
+_RINGED = 150
 #: A map's colours span these quantiles of the target, so that an outlier does not flatten them.
 _TARGET_RANGE = (0.01, 0.99)
 #: Room above and below the rows for a curve's bands, as a share of the target's range.

@@ -66,7 +66,7 @@ def _score_own(analysis: Analysis, notes: list[str]) -> scored_rows.Scored:
 def _score_new(analysis: Analysis, path: str, notes: list[str]) -> scored_rows.Scored:
     new = new_rows.conformed(analysis, new_rows.read_new(analysis, path))
     _account(analysis, notes)
-    for note in new.notes:
+    for note in filter(None, [*new.reading.notes, new.unused_targets]):
         tell(f"{path}: {note}")
     rules, why_not = scored_rows.rules_for_new_rows(analysis, _assessing)
     if why_not:

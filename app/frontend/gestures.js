@@ -44,6 +44,7 @@ export function listenTo(board, panel) {
       const dot = panel.spec.tiles && panel.drawn.find(({ row }) => row === rows[0]);
       if (data.inspects) board.edit({ op: "probe", at: dot ? [dot.x, dot.y] : panel.cellCentre(at) });
       if (data.selects) board.edit({ op: "select", rows });
+      if (data.explains && rows.length) board.edit({ op: "explain", rows, of: data.explains });
     } else if (tool === "erase") {
       const rows = rowsNear(pixel, ERASER);
       if (rows.length) board.edit({ op: "erase", rows, opens });

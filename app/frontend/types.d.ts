@@ -79,6 +79,8 @@ interface BoardData extends ReturnAddress {
   eager?: boolean;
   inspects?: boolean;
   selects?: boolean;
+  /** A click on a dot asks for its reasons: as a row of the table, or of the new rows. */
+  explains?: "own" | "new";
   tools?: ("paint" | "erase")[];
   canUndo?: boolean;
   blank?: boolean;
@@ -105,6 +107,7 @@ type Gesture =
   | { op: "paint"; at: Pair; brush: number; opens: boolean }
   | { op: "erase"; rows: number[]; opens: boolean }
   | { op: "select"; rows: number[] }
+  | { op: "explain"; rows: number[]; of: "own" | "new" }
   | { op: "probe"; at: Pair }
   | { op: "zoom"; window: number[] }
   | { op: "lift" | "slice" | "undo" | "reset" | "empty" };

@@ -22,7 +22,7 @@ def errors_by_group(groups: pd.DataFrame, name: str, task: Task = "classificatio
 
     Parameters
     ----------
-    groups : DataFrame of shape (n_groups, 5)
+    groups : DataFrame of shape (n_groups, 6)
         From ``uqcore.evaluation.errors_by_group``.
     name : str
         What the rows were grouped by.
@@ -86,8 +86,8 @@ def column_shift(shift: Shift) -> Figure:
         for name, colour in (("training", GREY), ("new", HUES["neutral"]))
     ]
     # A band is marked by where it starts, which leaves room for more of them.
-    starts = [re.sub(r" to under .*| or more$", "+", label) for label in labels]
-    starts = [re.sub(r"^under (?=[-\d])", "<", start) for start in starts]
+    starts = [re.sub(r" to (under|before) .*| or (more|later)$", "+", label) for label in labels]
+    starts = [re.sub(r"^(under|before) (?=[-\d])", "<", start) for start in starts]
     across = {"type": "category", "showgrid": False} | _short_ticks(labels, starts)
     return figure(str(shift.column), data, "", "", 190, xaxis=across, yaxis={"tickformat": ".0%"})
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
+from uqcore.data.reading import Reading
 from uqcore.data.writing import with_scores
 from uqcore.evaluation import HeldOut, describe_unfamiliar
 from uqcore.evaluation.validation.frames import PARTS
@@ -75,6 +77,16 @@ def with_cells(analysis: Analysis, scores: pd.DataFrame, rows: pd.Index) -> pd.D
     return arranged(analysis, table, [*identifiers, target])
 
 
+def typed(analysis: Analysis, table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    """With the file's cells as they were read, so that numbers and dates sort as such."""
+    cells, values = (each.loc[table.index] for each in (reading.cells, reading.frame))
+    names = cells.columns.intersection(table.columns).difference(analysis.data.identifiers)
+    table = table.copy(deep=False)
+    for name in (name for name in names if table[name].equals(cells[name])):
+        table[name] = values[name]
+    return table
+
+
 def arranged(analysis: Analysis, table: pd.DataFrame, first: Sequence[str]) -> pd.DataFrame:
     """Keep the scores in view, however wide the table."""
     own = PARTS if analysis.data.classes else DEVIATIONS
@@ -104,5 +116,7 @@ def how_decided(analysis: Analysis, rules: Rules) -> str:
     if analysis.data.splitting["time"] is not None:
         aim += f", and reached {percent(conformal.coverage.mean)} on later rows"
     text = f"{rule} {aim}. Both are set on Decide."
+    if analysis.data.classes and np.min(conformal.threshold) < 1 - 1 / len(analysis.data.classes):
+        text += " A set is not always the likeliest class: each class has its own threshold."
     unit = f" Each ± is a standard deviation of {quoted(analysis.data.target)}."
     return text if analysis.data.classes else text + unit

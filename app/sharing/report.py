@@ -130,7 +130,9 @@ class _Report:
         self.caveats += found.notes
         own = [note for note in effects.notes if note not in self.caveats]
         self.caveats += [f"On trying each feature: {' '.join(own)}"] * bool(own)
-        return f"{found.sentence} {captions.of_features(analysis, effects)}"
+        scope = "That is for all rows together; the cause of one segment's errors can differ."
+        parts = found.sentence, *[scope] * bool(self.table), captions.of_features(analysis, effects)
+        return " ".join(parts)
 
 
 @cached(keep=1)

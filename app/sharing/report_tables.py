@@ -20,6 +20,7 @@ _ROWS, _COLUMNS = 25, 9
 #: Tables of further columns. Nobody reads more on paper.
 _MOST_TABLES = 8
 _LETTERS = 200  # of one cell
+_OFF_BY = "“Off by” is the mean absolute error. The RMSE is larger, as it stresses large errors."
 
 
 def _html(table: pd.DataFrame, kind: str) -> str:
@@ -55,7 +56,8 @@ def segment_table(analysis: Analysis, found: ev.Segments) -> str:
         for each in found.segments
     ]
     table = _html(pd.DataFrame([*lines, line("In no segment", found.rest)]), "segments")
-    return f"<h2>Segments</h2><p>{escape(' '.join(found.notes))}</p>{table}"
+    notes = [*found.notes, *[_OFF_BY] * (found.task == "regression")]
+    return f"<h2>Segments</h2><p>{escape(' '.join(notes))}</p>{table}"
 
 
 def most_uncertain_rows(analysis: Analysis, held_out: ev.HeldOut) -> str:

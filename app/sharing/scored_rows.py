@@ -149,7 +149,10 @@ def scored_upload(analysis: Analysis, upload: Upload) -> tuple[Scored, tuple[str
     new = new_rows.rows_of(analysis, upload)
     rules, why_not = rules_for_new_rows(analysis)
     table, summary = Scorer(analysis, rules).new(new, new_rows.assessed(analysis, upload))
-    return Scored(_identified(analysis, table), summary), (*new.notes, *filter(None, [why_not]))
+    return Scored(_identified(analysis, table), summary), (
+        *new.reading.notes,
+        *filter(None, [why_not]),
+    )
 
 
 @cached()

@@ -40,6 +40,8 @@ class Outcome(NamedTuple):
     #: None where no edit selected any.
     selected: Sequence[int] | None
     problem: str | None
+    #: The latest edit that asks for a row's reasons.
+    asked: Edit | None
 
 
 @dataclass
@@ -63,7 +65,7 @@ class Gestures:
     def apply(self, edits: Sequence[Edit], work: Work, now: Analysis) -> Outcome:
         """An edit that no longer fits the data on screen is left out."""
         self.frame(now)
-        selected, problem = None, None
+        selected, problem, asked = None, None, None
         for edit in edits:
             seen = self._frames.get(edit["frame"])
             if not seen or not (same_rows if "rows" in edit else same_target)(seen, now):
@@ -72,12 +74,14 @@ class Gestures:
             self.mid_stroke = edit["op"] in ("paint", "erase")
             if edit["op"] == "select":
                 selected = edit["rows"]
+            elif edit["op"] == "explain":
+                asked = edit
             try:
                 work = _after_edit(work, edit, seen)
             except InputError as error:
                 problem = str(error)
         self.dragging = self.mid_stroke and not all(edit.get("opens") for edit in edits)
-        return Outcome(work, selected, problem)
+        return Outcome(work, selected, problem, asked)
 
 
 def _after_edit(work: Work, edit: Edit, seen: Analysis) -> Work:

@@ -23,7 +23,8 @@ class NewRows(NamedTuple):
     inputs: pd.DataFrame
     #: None if the file has no usable targets.
     y: pd.Series | None
-    notes: tuple[str, ...]
+    #: Why not, if it has a column of them.
+    unused_targets: str = ""
 
 
 class Assessed(NamedTuple):
@@ -42,9 +43,9 @@ def conformed(analysis: Analysis, new: Reading) -> NewRows:
     used = replace(data.table, X=data.table.X[data.own_inputs])
     inputs = data.with_noise(conform(new, used).reindex(new.cells.index))
     try:
-        return NewRows(new, inputs, conform_target(new, used), new.notes)
+        return NewRows(new, inputs, conform_target(new, used))
     except InputError as error:
-        return NewRows(new, inputs, None, (*new.notes, f"Its targets are not used. {error}"))
+        return NewRows(new, inputs, None, f"The new rows' targets are not used. {error}")
 
 
 def assess(analysis: Analysis, inputs: pd.DataFrame) -> Assessed:

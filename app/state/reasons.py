@@ -49,10 +49,13 @@ def segments(analysis: Analysis) -> ev.Segments:
     return ev.find_segments(None, X, y, held_out=held_out, target_name=data.target)
 
 
-def rows_in(analysis: Analysis, segment: ev.Segment) -> tuple[int, ...]:
-    """Those that count in its figures."""
-    rows, held_out = analysis.data.rows.X, segment_pass(analysis).advance()
-    return tuple(rows.index[segment.contains(rows) & held_out.measured].tolist())
+def rows_in(analysis: Analysis, segment: ev.Segment | ev.BlindSpot) -> tuple[int, ...]:
+    """Those that count among its ``rows``."""
+    rows = analysis.data.rows
+    inside = segment.contains(rows.X) & segment_pass(analysis).advance().measured
+    if isinstance(segment, ev.BlindSpot):
+        inside &= (rows.y == segment.label).to_numpy()
+    return tuple(rows.X.index[inside].tolist())
 
 
 @cached(keep=3)

@@ -210,13 +210,16 @@ class Workspace:
 
     def receive(self, edits: Sequence[Edit]) -> None:
         with self._attempt():
-            work, selected, problem = self.gestures.apply(edits, self.work, self.analysis)
+            work, selected, problem, asked = self.gestures.apply(edits, self.work, self.analysis)
             _ = self._analysis(work).data.X  # fails here if a point does not fit the data
             if len(work.scene.data.painted) < len(self.scene.data.painted):
                 # Their numbers will go to the next points that are painted.
                 self.select([row for row in self.selection.rows if row >= 0])
             if selected is not None:
                 self.select(selected)
+            if asked:
+                upload = self.new_rows.get(work.subject) if asked["of"] == "new" else None
+                self.ask(Inquiry(int(asked["rows"][0]), upload))
             if work.scene.canvas != self.scene.canvas:
                 self.background.make_way()
             if work.scene != self.scene:

@@ -6,25 +6,27 @@ from uqcore import evaluation as ev
 from uqcore.data.writing import csv_bytes
 
 from .. import captions
+from ..captions.summary import doubts_about_suspects
 from ..sharing import listed_rows
 from ..sharing.scored_rows import scored
 from ..state import evaluations
 from ..state.workspace import Workspace
 from ..ui.files import download
 from ..ui.messages import literal, say
-from ..ui.progress import ASSESSING, busy, is_unfinished, watched
-from .row_table import PICK, rows_to_explain
+from ..ui.progress import ASSESSING, busy, meanwhile
+from .row_table import PICK, WAITING, rows_to_explain
 from .why_this_row import why_this_row
 
 
 def labels_to_check(ws: Workspace) -> None:
     analysis, data = ws.analysis, ws.analysis.data
-    held_out = watched(evaluations.held_out(analysis), ASSESSING, early_results=False)
-    if is_unfinished():
-        st.caption("Each row is being assessed by a model that has not seen it.")
+    if not (held_out := meanwhile(ws, evaluations.held_out(analysis), ASSESSING)):
+        st.caption(WAITING)
         return
-    rows = data.X.index[ev.suspect_labels(held_out).index]
+    rows = data.X.index[positions := ev.suspect_labels(held_out).index]
     say(*captions.of_suspects(len(rows), held_out))
+    if doubts := doubts_about_suspects(analysis, held_out, positions):
+        st.warning(literal(doubts), icon=":material/warning:")
     if not data.world and data.table.outliers:
         st.info(literal(captions.mistyped(analysis)))
     if not len(rows):

@@ -15,7 +15,7 @@ from ..captions.maps import row_name
 from ..sharing.scored_rows import held_out_scores, training_rows
 from ..state.analysis import Analysis
 from ..ui.messages import literal
-from .row_table import row_numbers
+from .row_table import date_columns, row_numbers
 
 _COLOURS = {"aleatoric": "orange", "epistemic": "blue", "total": "gray"}
 #: The most uncertain rows of a tile that are listed. Check rows has them all.
@@ -47,10 +47,7 @@ def place_rows(analysis: Analysis, held_out: HeldOut, tile: int, picked: tuple[i
         table.select_dtypes(float).columns
     )
     digits = st.column_config.NumberColumn(format="%.3f" if analysis.data.classes else "%.4g")
-    config = dict.fromkeys(scores, digits)
-    for name, dates in table.select_dtypes("datetime").items():
-        if dates.dt.normalize().equals(dates):
-            config[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
+    config = dict.fromkeys(scores, digits) | date_columns(table)
     st.dataframe(table, height=142, row_height=26, column_config=config, placeholder="")
     notes = [f"The {_LISTED} most uncertain of them."] * (len(rows) > _LISTED)
     if not analysis.data.classes and len(rows) > 1:

@@ -22,6 +22,7 @@ _UNFAMILIAR = (
 _UNFAMILIAR_WIDTH = 270
 _ROW_HEIGHT, _HEADER_HEIGHT = 27, 37
 PICK = "Tick a row to see the reasons for it."
+WAITING = "Each row is being assessed by a model that has not seen it."
 
 
 def _columns(analysis: Analysis, table: pd.DataFrame) -> dict[str, Any]:
@@ -29,15 +30,22 @@ def _columns(analysis: Analysis, table: pd.DataFrame) -> dict[str, Any]:
     column, width = st.column_config.NumberColumn, _UNFAMILIAR_WIDTH
     is_used = table["unfamiliar"].fillna("").ne("").any()
     unfamiliar = st.column_config.TextColumn(help=_UNFAMILIAR, width=width if is_used else None)
+    own = {"unfamiliar": unfamiliar} | date_columns(table)
     if classes := analysis.data.classes:
         names = [*KINDS, *(f"p({label})" for label in classes)]
-        return {"unfamiliar": unfamiliar} | dict.fromkeys(names, column(format="%.3f"))
+        return own | dict.fromkeys(names, column(format="%.3f"))
     digits = f"%,.{decimals(table['total_sd'].median())}f"
     return (
-        {"unfamiliar": unfamiliar}
+        own
         | dict.fromkeys(["prediction", "lower", "upper"], column(format=digits))
         | {f"{kind}_sd": column(f"{kind} ±", format=digits) for kind in KINDS}
     )
+
+
+def date_columns(table: pd.DataFrame) -> dict[Any, Any]:
+    """Dates without a time of day are shown without one."""
+    whole = (n for n, d in table.select_dtypes("datetime").items() if d.dt.normalize().equals(d))
+    return dict.fromkeys(whole, st.column_config.DateColumn(format="YYYY-MM-DD"))
 
 
 def row_numbers(rows: pd.Index) -> pd.Index:
@@ -79,9 +87,8 @@ def row_table(
 def rows_to_explain(
     ws: Workspace, table: pd.DataFrame, name: str, upload: Upload | None = None, most: int = 6
 ) -> Inquiry | None:
-    """A table in which one row is ticked to see its reasons. Returns the inquiry, if it is here."""
-    asked = ws.inquiry
-    asked = asked if asked and asked.upload == upload and asked.row in table.index else None
+    """A table in which one row is ticked to see its reasons. Returns any inquiry about its file."""
+    asked = ws.inquiry if ws.inquiry and ws.inquiry.upload == upload else None
 
     def ask(rows: list[int]) -> None:
         ws.ask(Inquiry(rows[0], upload) if rows else None)

@@ -41,8 +41,10 @@ def score_new_rows(ws: Workspace) -> None:
         except InputError as error:
             st.error(literal(f"{upload.name}: {error}"), icon=":material/error:")
             return
+        if unused := new_rows.rows_of(ws.analysis, upload).unused_targets:
+            st.warning(literal(unused), icon=":material/warning:")
         if batch:
-            _changes(ws, upload, batch)
+            _changes(ws, batch)
         _rows(ws, upload)
         turn_to(ws, batch.columns if batch else [], "the changed columns")
 
@@ -60,7 +62,7 @@ def _choose_a_file(ws: Workspace) -> None:
         st.rerun()
 
 
-def _changes(ws: Workspace, upload: Upload, batch: ev.Batch) -> None:
+def _changes(ws: Workspace, batch: ev.Batch) -> None:
     analysis = ws.analysis
     icon = ":orange[:material/warning:]" if batch.alarm else ":green[:material/check_circle:]"
     st.markdown(f"{icon} **{literal(batch.headline)}**")
@@ -81,8 +83,9 @@ def _changes(ws: Workspace, upload: Upload, batch: ev.Batch) -> None:
                 st.caption(literal(shifts[at].sentence))
     if others := batch.columns[_CHARTS:]:
         st.caption(literal(f"Also changed: {listed(others, 30)}."))
-    if batch.notes:
-        st.markdown(literal(" ".join(batch.notes)))
+    rules, _ = rules_for_new_rows(analysis)
+    workload = [handed_over(rules[0], batch.assessment)] if rules else []
+    st.markdown(literal(" ".join([*workload, *batch.notes])))
 
 
 def _rows(ws: Workspace, upload: Upload) -> None:
@@ -93,11 +96,7 @@ def _rows(ws: Workspace, upload: Upload) -> None:
     shown = listed_rows.by_uncertainty(analysis, table)[
         : listed_rows.LISTED_CELLS // table.shape[1]
     ]
-    notes = (
-        [listed_rows.how_decided(analysis, rules), handed_over(rules[0], found.assessment)]
-        if rules
-        else []
-    )
+    notes = [listed_rows.how_decided(analysis, rules)] if rules else []
     say(
         f"Scored {counted(len(table), 'row')} of {upload.name}. {captions.fitted_on(analysis)}",
         summary,
@@ -105,8 +104,9 @@ def _rows(ws: Workspace, upload: Upload) -> None:
         *read,
     )
     first = [*analysis.data.identifiers, analysis.data.target]
+    listed_here = listed_rows.typed(analysis, table.loc[shown], rows.reading)
     listed_here = listed_rows.arranged(
-        analysis, table.loc[shown].drop(columns="row", errors="ignore"), first
+        analysis, listed_here.drop(columns="row", errors="ignore"), first
     )
     asked = rows_to_explain(ws, listed_here, "new_row_table", upload)
     with st.container(horizontal=True, wrap=False):

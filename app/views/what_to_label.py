@@ -11,7 +11,7 @@ from uqcore.wording import counted
 from .. import plot
 from ..boards import decision_maps
 from ..plot.curves import SPREAD
-from ..sharing.listed_rows import arranged
+from ..sharing.listed_rows import arranged, typed
 from ..sharing.scored_rows import to_label
 from ..state import evaluations
 from ..state.workspace import Workspace
@@ -42,7 +42,9 @@ def _worth_labelling(ws: Workspace) -> None:
         "They have the highest epistemic uncertainty, leaving out near-duplicates.",
         *notes,
     )
-    shown = arranged(analysis, rows, ["row", *analysis.data.identifiers])
+    shown = arranged(
+        analysis, typed(analysis, rows, analysis.data.reading), ["row", *analysis.data.identifiers]
+    )
     st.dataframe(shown, hide_index=True, height=200, row_height=27, placeholder="")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         setting(ws, st.number_input, "Rows to label", "batch", width=160)

@@ -1,6 +1,7 @@
 """The segments on which the model does badly, and its errors by any column."""
 
 from html import escape
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,7 +11,7 @@ from uqcore.scales import readable
 from uqcore.wording import counted, percent
 
 from .. import captions, plot
-from ..captions.summary import error_figure
+from ..captions.summary import error_figure, on_all_rows
 from ..plot.style import HUES, REMEDY_HUES
 from ..sharing import listed_rows
 from ..state import evaluations, reasons
@@ -19,10 +20,10 @@ from ..state.workspace import Workspace
 from ..ui.controls import choice
 from ..ui.drawings import show_chart
 from ..ui.messages import literal, say
-from ..ui.progress import ASSESSING, busy, is_unfinished, watched
+from ..ui.progress import ASSESSING, busy, meanwhile
 from ..ui.session import page_named
 from .explore import axes, live_maps, turn_to
-from .row_table import PICK, rows_to_explain
+from .row_table import PICK, WAITING, rows_to_explain
 from .why_this_row import why_this_row
 
 _WIDTHS = (1, 2.25)
@@ -38,9 +39,8 @@ def where_it_fails(ws: Workspace) -> None:
         titles = {None: "Segments that stand out"} | {each: each for each in columns}
         choice(ws, st.selectbox, "Group by", "by_column", titles, value=name)
     job = reasons.segment_pass(analysis) if name is None else evaluations.held_out(analysis)
-    held_out = watched(job, ASSESSING, early_results=False)
-    if is_unfinished():
-        finding.caption("Each row is being assessed by a model that has not seen it.")
+    if not (held_out := meanwhile(ws, job, ASSESSING)):
+        finding.caption(WAITING)
     elif name is None:
         with busy("Looking for segments…"):
             found = reasons.segments(analysis)
@@ -73,28 +73,39 @@ def _segments(ws: Workspace, found: ev.Segments) -> None:
             rows = reasons.rows_in(analysis, segment)
             chosen = segment if rows == ws.selection.rows else chosen
             rule, figures = st.columns(_WIDTHS, vertical_alignment="center")
-            rule.button(
-                literal(segment.rule),
-                key=f"segment_{at}",
-                type="primary" if segment is chosen else "secondary",
-                on_click=ws.select,
-                args=(() if segment is chosen else rows,),
-                width="stretch",
-                wrap=True,
-            )
+            with rule:
+                _selector(
+                    ws, literal(segment.rule), f"segment_{at}", rows, width="stretch", wrap=True
+                )
             figures.html(_figures(analysis, found, segment))
         if found.segments:
             rule, figures = st.columns(_WIDTHS, vertical_alignment="center")
             rule.caption("In no segment", text_alignment="center")
             figures.html(_figures(analysis, found, None))
-    if found.blind_spot:
-        st.markdown(f":violet[**Blind spot.**] {literal(found.blind_spot.sentence)}")
+    if spot := found.blind_spot:
+        rows = reasons.rows_in(analysis, spot)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f":violet[**Blind spot.**] {literal(spot.sentence)}", width="stretch")
+            _selector(ws, "Its rows", "blind_spot", rows)
     if chosen:
-        _rows(ws, chosen)
+        held_out, inside = (
+            reasons.segment_pass(analysis).advance(),
+            analysis.data.X.index.isin(ws.selection.rows),
+        )
+        _rows(ws, chosen, chosen.reason, on_all_rows(found, held_out, inside))
+    elif spot and rows == ws.selection.rows:
+        _rows(ws, spot, "The model takes nearly all of these for another class.", "")
     elif found.segments:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("Click a segment to see why, and to select its rows.")
             st.page_link(page_named("share"), label="**See it as one slide**")
+
+
+def _selector(ws: Workspace, label: str, key: str, rows: tuple[int, ...], **more: Any) -> None:
+    """A button that selects the rows, or lets go of them."""
+    is_on = rows == ws.selection.rows
+    more |= {"type": "primary" if is_on else "secondary", "args": (() if is_on else rows,)}
+    st.button(label, key=key, on_click=ws.select, **more)
 
 
 def _figures(analysis: Analysis, found: ev.Segments, segment: ev.Segment | None) -> str:
@@ -126,10 +137,9 @@ def _figures(analysis: Analysis, found: ev.Segments, segment: ev.Segment | None)
     return f'<div class="uq-segment">{"".join(f"<div>{cell}</div>" for cell in cells)}</div>'
 
 
-def _rows(ws: Workspace, segment: ev.Segment) -> None:
+def _rows(ws: Workspace, segment: ev.Segment | ev.BlindSpot, why: str, note: str) -> None:
     analysis = ws.analysis
-    watched(evaluations.held_out(analysis), ASSESSING, early_results=False)
-    if is_unfinished():
+    if not meanwhile(ws, evaluations.held_out(analysis), ASSESSING):
         return
     with busy("Scoring…"):
         scores, _ = listed_rows.all_scores(analysis)
@@ -140,12 +150,10 @@ def _rows(ws: Workspace, segment: ev.Segment) -> None:
         if len(shown) < len(ranked)
         else "Here are its"
     )
-    st.markdown(
-        f"**{literal(segment.reason)}** {which} {counted(len(ranked), 'row')}. :gray[{PICK}]"
-    )
-    why_this_row(
-        ws, rows_to_explain(ws, listed_rows.with_cells(analysis, scores, shown), "segment_rows")
-    )
-    live_maps(ws, "row_maps", editable=False, probe=(), headline="", compact=True)
+    text = f"{which} {counted(len(ranked), 'row')}. {note} {PICK}"
+    say(why, text)
+    table = listed_rows.with_cells(analysis, scores, shown)
+    why_this_row(ws, rows_to_explain(ws, table, "segment_rows"))
+    live_maps(ws, "row_maps", editable=False, explains="own", probe=(), headline="", compact=True)
     axes(ws)
     turn_to(ws, [each.column for each in segment.conditions], "the segment's columns")

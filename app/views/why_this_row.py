@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from uqcore.data.encoding import as_labels, column_kind
+from uqcore.data.encoding import as_labels, column_kind, is_date
 from uqcore.data.features import unused_name
 from uqcore.wording import joined, quoted
 
@@ -20,9 +20,10 @@ from ..ui.controls import Widget, control, one_of
 from ..ui.drawings import show_chart
 from ..ui.messages import literal
 from ..ui.progress import busy
-from .row_table import row_numbers
+from .row_table import date_columns, row_numbers
 
 _OFFERED_CATEGORIES = 200
+_WIDTH = 185
 _ROW_HEIGHT, _HEADER_HEIGHT = 26, 36
 
 
@@ -63,18 +64,16 @@ def _reasons(ws: Workspace, inquiry: Inquiry) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             _editor(ws, inquiry, now.cells[order])
             if changed:
-                st.button("Undo the changes", on_click=ws.ask, args=(inquiry._replace(edits=()),))
+                st.button("Undo", on_click=ws.ask, args=(inquiry._replace(edits=()),))
         _similar(ws, now, order, None if changed or not now.is_held_out else inquiry.row)
     with effects:
         show_chart(plot.cell_effects(now.reasons, analysis.model.unit), "cell_effects")
-        model = (
-            "the model that scored this row and had not seen it" if now.is_held_out else "the model"
-        )
-        st.caption(f"Beside rows that are similar in all else, by {model}.")
+        whose = " The model is the one that scored this row, without seeing it." * now.is_held_out
+        st.caption(f"Each cell is compared with those of rows that are otherwise similar.{whose}")
 
 
 def _text(cell: pd.Series) -> str:
-    label = as_labels(cell)[0]
+    label = as_labels(cell.astype("str") if is_date(cell) else cell)[0]
     return "blank" if not label else quoted(label) if column_kind(cell) == "category" else label
 
 
@@ -87,7 +86,13 @@ def _similar(ws: Workspace, now: Explained, order: list[str], own: int | None) -
     numbers = row_numbers(found.similar.index)
     names = ["this row", *("painted" if pd.isna(row) else f"row {row:,}" for row in numbers)]
     height = _HEADER_HEIGHT + _ROW_HEIGHT * len(table)
-    st.dataframe(table.set_axis(names), height=height, row_height=_ROW_HEIGHT, placeholder="")
+    st.dataframe(
+        table.set_axis(names),
+        height=height,
+        row_height=_ROW_HEIGHT,
+        placeholder="",
+        column_config=date_columns(table),
+    )
 
 
 def _editor(ws: Workspace, inquiry: Inquiry, cells: pd.DataFrame) -> None:
@@ -101,7 +106,13 @@ def _editor(ws: Workspace, inquiry: Inquiry, cells: pd.DataFrame) -> None:
 
     titles = {each: each for each in cells}
     one_of(
-        st.selectbox, "What if", "why_column", titles, name, lambda at: ask(editing=at), width=210
+        st.selectbox,
+        "What if",
+        "why_column",
+        titles,
+        name,
+        lambda at: ask(editing=at),
+        width=_WIDTH,
     )
     known, cell = ws.analysis.data.rows.X[name], cells[name]
     kind, value = column_kind(known), None if cell.isna().all() else cell.iloc[0]
@@ -115,16 +126,22 @@ def _editor(ws: Workspace, inquiry: Inquiry, cells: pd.DataFrame) -> None:
     if kind == "category":
         common = known.value_counts().index[:_OFFERED_CATEGORIES]
         titles = {each: str(each) for each in (*common, value) if each is not None}
-        one_of(st.selectbox, "were", "why_value", titles, value, edit, width=210)
-        return
-    draw: Widget
-    if kind == "date":
-        value = None if value is None else value.date()
-        ends = {"min_value": "0001-01-01", "max_value": "9999-12-31"}
-        draw = partial(st.date_input, "were", value, width=210, **ends)
+        one_of(st.selectbox, "were", "why_value", titles, value, edit, width=_WIDTH)
     else:
-        value = None if value is None else float(value)
-        step = 10.0 ** np.floor(np.log10(known.std() / 2)) if known.std() > 0 else 1.0
-        step = max(step, 1.0) if (known.dropna() % 1 == 0).all() else step
-        draw = partial(st.number_input, "were", value=value, step=step, format="%g", width=210)
-    control(draw, "why_value", value, edit, (inquiry.row, name))
+        value, draw = _number_or_date(known, value)
+        control(draw, "why_value", value, edit, (inquiry.row, name))
+    st.button("Blank", on_click=edit, args=(None,), disabled=value is None, help="Empty this cell.")
+
+
+def _number_or_date(known: pd.Series, value: Any) -> tuple[Any, Widget]:
+    """The value as its widget takes it, and that widget."""
+    if is_date(known):
+        value = None if value is None else value.date()
+        ends: dict[str, Any] = {"min_value": "0001-01-01", "max_value": "9999-12-31"}
+        return value, lambda **given: st.date_input("were", value, width=_WIDTH, **ends, **given)
+    value = None if value is None else float(value)
+    step = 10.0 ** np.floor(np.log10(known.std() / 2)) if 0 < known.std() < np.inf else 1.0
+    step = max(step, 1.0) if (known.dropna() % 1 == 0).all() else step
+    return value, partial(
+        st.number_input, "were", value=value, step=step, format="%.10g", width=_WIDTH
+    )

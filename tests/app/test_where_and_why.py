@@ -12,6 +12,7 @@ import pytest
 from app import captions, plot
 from app.boards.batch_maps import batch_board
 from app.boards.uncertainty_maps import main_board
+from app.captions.summary import doubts_about_suspects, how_good
 from app.sharing import listed_rows
 from app.sharing.slide import slide
 from app.state import evaluations, new_rows, reasons
@@ -20,8 +21,9 @@ from app.state.data import column_features
 from app.state.reasons import Inquiry
 from app.state.scene import Scene
 from app.state.sources import Upload
-from tests.app.acting import opened
+from tests.app.acting import do, opened
 from tests.planted import overlap
+from tests.uqcore.evaluation import made_up
 from uqcore import evaluation as ev
 from uqcore.data.features import Feature
 from uqcore.data.writing import csv_bytes
@@ -103,6 +105,8 @@ def test_the_finding_about_groups_is_true(renewals):
         f"monthly are {percent(monthly.mean())} of all rows and carry "
         f"{percent(monthly[wrong].mean())} of the errors."
     )
+    by_chance = ev.errors_by_group(held_out, X.index % 7)
+    assert "no group has clearly more" in captions.of_groups(by_chance, "day", held_out)[0]
     bars = plot.errors_by_group(groups, "contract").data[0]
     assert bars.x == pytest.approx(wrong.groupby(X.contract).mean().to_numpy())
 
@@ -137,6 +141,8 @@ def test_reasons_follow_the_selection_and_end_with_the_table():
     ws.select([4], in_table=True)
     ws.select([5])
     assert ws.inquiry == Inquiry(5)
+    do(ws, {"op": "explain", "rows": [9], "of": "own"})
+    assert (ws.inquiry, ws.selection.rows) == (Inquiry(9), (5,))
     ws.choose("wine")
     assert ws.inquiry is None
 
@@ -161,4 +167,29 @@ def test_new_targets_are_read_as_people_type_them(renewals, labels, labelled, no
     table = pd.read_csv(SAMPLES / "renewals_next_month.csv")[:3].drop(columns="outcome")
     upload = Upload("typed.csv", csv_bytes(table.assign(Outcome=labels)))
     assert new_rows.checked(renewals, upload).labelled == labelled
-    assert ("not used" in " ".join(new_rows.rows_of(renewals, upload).notes)) == note
+    assert bool(new_rows.rows_of(renewals, upload).unused_targets) == note
+
+
+def test_with_several_classes_the_slide_names_the_most_missed():
+    chances, y = made_up.drawn(3000, [0.6, 0.1, 0.3])
+    chances[:, 2] /= 30
+    said = chances.argmax(axis=1)
+    title, line = how_good(
+        made_up.held_out(made_up.assessed(chances / chances.sum(1)[:, None]), y), "kind"
+    )
+    assert f"correctly for {percent((said == y).mean())}" in title + line
+    assert f"worst at 'C', and catches {percent((said[y == 2] == 2).mean())}" in line
+
+
+def test_suspects_of_one_new_subject_are_put_down_to_the_model():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"city": np.repeat([f"c{n}" for n in range(40)], 10), "x": rng.normal(size=400)}
+    )
+    table["y"] = 3 * table.x + rng.normal(size=400) + 7 * table.city.eq("c3")
+    scene = Scene.of("upload", target="y", group="city", model="gp")
+    analysis = Analysis.of(scene, Upload("t.csv", csv_bytes(table)))
+    held_out = evaluations.held_out(analysis).advance()
+    assert "are of 'c3'" in doubts_about_suspects(
+        analysis, held_out, ev.suspect_labels(held_out).index
+    )

@@ -8,11 +8,14 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
 import uqcore as uq
+from tests.planted import overlap, planted
+from uqcore import evaluation as ev
 from uqcore.blocks import single_threaded_blas
 from uqcore.data.encoding import Encoder
+from uqcore.evaluation.metrics import errors
 from uqcore.measures.entropy import entropy_parts
 from uqcore.models.mlp import BATCH_ROWS, LEARNING_RATE
 
@@ -106,4 +109,28 @@ def parzen_likelihood(side: int = 200) -> Pair:
     counts = window.fit(Z, y).predict_freq(candidates)
     np.testing.assert_allclose(model.window_counts(cells), counts, atol=1e-6)
     np.testing.assert_allclose(ours(), peer(), atol=1e-3, rtol=0)
+    return ours, peer
+
+
+def segments() -> Pair:
+    """Find a planted noisy corner in 10,000 rows × 30, from the same held-out errors.
+
+    The peer is SliceLine with up to three conditions on five quantile bins. Its slices are single
+    bins, so it is only checked to point into the corner, where ours must outline it.
+    """
+    from sliceline import Slicefinder
+
+    X, y, inside = planted("noisy", seed=7, rows=10_000, features=30)
+    held = ev.out_of_fold(uq.make_model(), X, y)
+    wrong = errors(held.assessment, held.y)
+
+    def ours() -> np.ndarray:
+        return ev.find_segments(None, X, y, held_out=held).segments[0].contains(X)
+
+    def peer() -> np.ndarray:
+        bins = KBinsDiscretizer(5, encode="ordinal").fit_transform(X).astype(int)
+        finder = Slicefinder(alpha=0.95, k=5, max_l=3, min_sup=20, verbose=False)
+        return finder.fit(bins, wrong).transform(bins)[:, 0].astype(bool)
+
+    assert overlap(ours(), inside) > 0.75 and inside[peer()].mean() > 0.5
     return ours, peer

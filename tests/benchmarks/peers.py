@@ -13,6 +13,7 @@ PAIRS = {
     "gp, fit and map": (core.gp, 12),
     "ten networks, fit and map": (methods.networks, 4),
     "Parzen likelihood map": (methods.parzen_likelihood, 50),
+    "segments": (methods.segments, 3),
 }
 
 

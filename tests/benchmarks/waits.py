@@ -10,10 +10,12 @@ from app.state.analysis import Analysis
 from app.state.scene import Scene
 from tests.benchmarks.commands import CLI, measured, table, write_pair
 from tests.browser.driving import chromium, drawn, serving
+from uqcore import evaluation as ev
 from uqcore.data.writing import csv_bytes
 
 _PAGES = {
     "Check rows": (None, ".uq-chart .point"),
+    "Check rows: segments": ("Where it fails", "text=Rules are chosen on"),
     "Compare": (None, ".uq-board[data-points]"),
     "Compare: between and within families": ("What the model cannot see", "text=Within families"),
     "Decide": (None, ".uq-chart .trace"),
@@ -48,6 +50,28 @@ def _python():
             f"`{model}`, `{measure}`",
             *(redraw(rows, model=model, measure=measure) for rows in (300, 3_000)),
         )
+
+
+def _reasons():
+    """Once the held-out pass is done."""
+
+    def seconds(rows):
+        X, new = (table(count, 30, seed=5) for count in (rows, 11 * rows // 10))
+        y, new, model = X.pop("label"), new[rows:], uq.make_model()
+        held = ev.out_of_fold(model, X, y)
+        fold = held.folds[0]
+        seen = fold.model, X.iloc[fold.train], y.iloc[fold.train]
+        calls = {
+            "find_segments": lambda: ev.find_segments(model, X, y, held_out=held),
+            "explain_row": lambda: ev.explain_row(*seen, X.iloc[fold.test[:1]]),
+            "check_batch": lambda: ev.check_batch(model, X, y, new, new.label, held_out=held),
+        }
+        return {name: f"{_timed(call):.2f}" for name, call in calls.items()}
+
+    found = [seconds(rows) for rows in (10_000, 100_000)]
+    _row("after the held-out pass, seconds", "10,000 × 30", "100,000 × 30")
+    for name in found[0]:
+        _row(f"`{name}`", *(times[name] for times in found))
 
 
 def _first_and_last(page, act, sign):
@@ -138,5 +162,6 @@ def _commands(folder, paths):
 
 def main():
     _python()
+    _reasons()
     with TemporaryDirectory() as folder:
         _commands(folder, _browser(folder))

@@ -44,6 +44,7 @@ from .diagnosis.batches import check_batch
 from .diagnosis.batches.results import Batch, Shift
 from .diagnosis.excess_noise import ExcessNoise, excess_noise
 from .diagnosis.fold_losses import Change
+from .diagnosis.groups import errors_by_group
 from .diagnosis.learning_curves import Diagnosis, diagnose
 from .diagnosis.row_reasons import RowReasons, explain_row
 from .diagnosis.segments import find_segments
@@ -60,7 +61,6 @@ from .synthetic.true_losses import diagnose_world
 from .validation.cross_validation import Fold, HeldOut, out_of_fold
 from .validation.frames import (
     describe_unfamiliar,
-    errors_by_group,
     score_frame,
     uncertainty_by_group,
 )

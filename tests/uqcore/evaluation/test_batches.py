@@ -126,6 +126,20 @@ def test_regression_on_arrays():
         [ev.quality(held).score, root_mean_squared_error(new_y, batch.assessment.mean), True]
     )
     assert batch.figures["new"]["coverage"] == pytest.approx(new_y.between(low, high).mean())
+    assert batch.bias == pytest.approx((batch.assessment.mean - new_y).mean())
+    assert "too low on average" in batch.sentence and "median rose" in batch.target.sentence
+
+
+def test_later_dates_are_no_change_but_earlier_ones_are():
+    def dated(seed, start):
+        X, y = customers(300, seed)
+        days = pd.to_timedelta(np.random.default_rng(seed).integers(0, 300, 300), "D")
+        return X.assign(applied=pd.Timestamp(start) + days), y
+
+    old, model = dated(0, "2024-01-01"), uq.make_model("linear")
+    assert ev.check_batch(model, *old, dated(1, "2024-11-01")[0]).columns == []
+    (shift,) = ev.check_batch(model, *old, dated(1, "2023-06-01")[0]).shifts
+    assert shift.shares.index[1] == "2023-09-01 to before 2023-11-01"
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_the_cell_to_blame_leads(plants, cells, kind, blamed):
 def test_the_answer_is_the_model_s_own(plants):
     why, own = ev.explain_row(*plants, ORDINARY), plants[0].assess(pd.DataFrame([ORDINARY]))
     np.testing.assert_array_equal(why.assessment.mean, own.mean)
-    assert why.answer.startswith("'up'")
+    assert why.answer.startswith("predicted 'up'")
     assert why.sentence.startswith("All 5 most similar training rows are 'up'.")
 
 

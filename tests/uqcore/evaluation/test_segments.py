@@ -272,5 +272,5 @@ def gains_from_rows(task, seed, added=150):
 def test_rows_help_where_rows_are_the_remedy(task, seed):
     gains = gains_from_rows(task, seed)
     print(task, seed, gains)
-    assert gains["rows"][0] > gains["features"][0]
-    assert gains["rows"][1] > 0.1 > gains["features"][1]
+    assert gains["rows"][0] > 3 * gains["features"][0]
+    assert gains["rows"][1] > 0.05 > gains["features"][1]

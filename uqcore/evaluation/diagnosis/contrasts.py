@@ -54,3 +54,9 @@ def p_higher(values: Array, inside: Array, effect: float = 1.0) -> float:
         return 1.0
     ratio = max(Totals.of(values).log_ratio(inside.sum(), values[inside].sum()), 0)
     return float(ndtr(-np.sqrt(2 * ratio / effect)))
+
+
+def p_higher_by_units(values: Array, inside: Array, units: Array) -> float:
+    """Test likewise, where the rows of one unit count for as little as they resemble each other."""
+    influence = (values - values.mean()) * (inside - inside.mean())
+    return p_higher(values, inside, design_effect(influence, units))

@@ -233,7 +233,7 @@ def _answer(found: Assessment, model: Any, unit: str) -> str:
     if not said:
         label = model.classes_.tolist()[found.mean[0].argmax()]
         said = f"{quoted(label)} ({percent(found.mean[0].max())})"
-    return f"{said}, with {noise} aleatoric and {ignorance} epistemic"
+    return f"predicted {said}, with {noise} aleatoric and {ignorance} epistemic"
 
 
 def _of_neighbours(outcomes: pd.Series, has_classes: bool) -> str:

@@ -8,13 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...data.cuts import in_bands
 from ...errors import InputError
 from ...models.familiarity.signs import Reason
 from ...results import Assessment, Uncertainty
 from ...wording import counted, listed, quoted
-from ..metrics import absolute_errors
-from .cross_validation import HeldOut
 
 PARTS = ("total", "aleatoric", "epistemic")
 _JOINED_ROWS = 65_536  # at one time, which bounds the copies of their text
@@ -180,43 +177,3 @@ def uncertainty_by_group(uncertainty: Uncertainty, groups: Any) -> pd.DataFrame:
     table = grouped.mean()
     table.insert(0, "rows", grouped["total"].count())
     return table.sort_values("total", ascending=False, kind="stable")
-
-
-def errors_by_group(held_out: HeldOut, column: Any) -> pd.DataFrame:
-    """Average the held-out errors and uncertainties by any column, a numeric one in bands.
-
-    Parameters
-    ----------
-    held_out : HeldOut
-        From ``out_of_fold``. Its ``measured`` rows count.
-    column : array-like of shape (rows,)
-        Categories, numbers or dates. More than 16 different numbers are cut into about eight bands
-        with round ends. Blank cells form a group too.
-
-    Returns
-    -------
-    DataFrame of shape (groups, 5)
-        As from ``uncertainty_by_group``, with ``error``: the error rate, or the mean absolute
-        error. Bands are in their order; categories with the most errors in all come first.
-
-    Examples
-    --------
-    >>> import uqcore as uq
-    >>> from uqcore import evaluation as ev
-    >>> data = uq.WORLDS["gaussians"].sample(200)
-    >>> held = ev.out_of_fold(uq.make_model("linear"), data.X, data.y)
-    >>> table = ev.errors_by_group(held, data.X["x1"])
-    >>> list(table), int(table["rows"].sum())
-    (['rows', 'total', 'aleatoric', 'epistemic', 'error'], 200)
-    """
-    if np.shape(column) != held_out.y.shape:
-        raise InputError(
-            f"There are {len(held_out.y):,} rows, but the column is {np.shape(column)}."
-        )
-    measured = held_out.measured
-    found, bands = held_out.assessment.take(measured), in_bands(pd.Series(column)[measured])
-    wrong = pd.Series(absolute_errors(found, held_out.y[measured]))
-    table = uncertainty_by_group(found, bands).assign(error=wrong.groupby(bands).mean())
-    if bands.ordered:
-        return table.sort_index()
-    return table.iloc[np.argsort(-(table["rows"] * table["error"]).to_numpy(), kind="stable")]

@@ -19,9 +19,9 @@ from ...metrics import SCORE_NAMES, errors, rare_classes, score
 from ...validation.cross_validation import HeldOut, held_out_for
 from ...validation.problem import as_frame, make_problem
 from ..contrasts import design_effect, p_higher
-from .results import Batch
+from .results import Batch, Shift
 from .sentences import described
-from .shifts import shift_of, unseen
+from .shifts import is_later, shift_of, unseen
 
 #: The chance of a false alarm from all columns together, and again from all figures together.
 _ALPHA = 0.01
@@ -33,6 +33,7 @@ _WORSE = 1.2
 _MORE_DOUBT, _MORE_UNFAMILIAR = 0.1, 0.02
 #: A random sample of this many rows shows any change that is large enough to report.
 _COMPARED_ROWS = 20_000
+_UNKNOWN = "(unknown)"
 
 
 def check_batch(
@@ -62,7 +63,7 @@ def check_batch(
     y : array-like of shape (rows,)
         Class labels, or numbers in regression.
     new : DataFrame or array of shape (new rows, features)
-        Columns are matched by name. Those of subjects and times are expected to change.
+        Columns are matched by name. Subjects, times and dates that are later are no change.
     new_y : array-like of shape (new rows,), optional
         The new rows' targets. Any may be missing. An unknown class counts as an error.
     held_out : HeldOut, optional
@@ -133,18 +134,23 @@ def compare_batch(
     old, sample = (np.sort(rng.permutation(len(t))[:_COMPARED_ROWS]) for t in (X, new))
     alpha, own = _ALPHA / max(X.shape[1], 1), None if units is None else units[old]
     with as_input_error():
-        shifts = [shift_of(X[name].iloc[old], new[name].iloc[sample], own, alpha) for name in X]
+        pairs = [(X[name].iloc[old], new[name].iloc[sample]) for name in X]
+        shifts = [shift_of(*pair, own, alpha) for pair in pairs if not is_later(*pair)]
     novel = {name: unseen(X[name], new[name]) for name in X if is_category(X[name])}
 
     figures = _Figures(held_out, units)
     figures.add_doubt(found, unfamiliar)
+    target = None
     if len(labelled := np.flatnonzero(~np.isnan(y) & ~repeated)):
         figures.add_errors(found.take(labelled), y[labelled], conformal)
+        target = figures.target_shift(y[labelled], target_name)
     table = pd.DataFrame.from_dict(figures.rows, "index", columns=["promised", "new", "worse"])
     batch = Batch(
         assessment=found,
         unfamiliar=figures.rows["unfamiliar"][1],
         shifts=sorted(filter(None, shifts), key=lambda shift: -shift.size),
+        target=target,
+        bias=figures.bias,
         new_categories={name: counts for name, counts in novel.items() if len(counts)},
         figures=table,
         labelled=len(labelled),
@@ -191,6 +197,7 @@ class _Figures:
         self.seen, self.y = held_out.assessment.take(self.measured), held_out.y[self.measured]
         self.units = None if units is None else units[self.measured]
         self.rows: dict[str, tuple[float, float, bool]] = {}
+        self.bias: float | None = None
         self.rare = rare_classes(np.bincount(self.y) if held_out.classes else [])[:1]
         self.rare_class = held_out.classes[self.rare[0]] if len(self.rare) else None
 
@@ -214,12 +221,21 @@ class _Figures:
             is_worse = self._is_worse(old, new, _MORE_DOUBT * self.seen.total.mean())
             self.rows[kind] = before[kind], after[kind], is_worse
 
+    def target_shift(self, y: Array, name: str | None) -> Shift | None:
+        both = [self.y, y]
+        if classes := self.held_out.classes:
+            names = np.array([*map(str, classes), _UNKNOWN], object)
+            both = [names[codes.astype(int)] for codes in both]
+        old, new = (pd.Series(values, name=name or "the target") for values in both)
+        return shift_of(old, new, self.units, _ALPHA)
+
     def add_errors(self, found: Assessment, y: Array, conformal: Conformal) -> None:
         task = self.held_out.task
         old, new = errors(self.seen, self.y), errors(found, y)
         before, after = (float(score(each.mean(), task)) for each in (old, new))
         is_worse = self._is_worse(np.sqrt(old), np.sqrt(new)) and new.mean() > old.mean()
         self.rows[SCORE_NAMES[task]] = before, after, bool(is_worse)
+        self.bias = None if self.held_out.classes else float((found.mean - y).mean())
         if len(self.rare) and (here := y == self.rare[0]).any():
             there = self.y == self.rare[0]
             is_worse = self._is_worse(old[there], new[here], among=there)

@@ -42,6 +42,10 @@ class Batch:
         The share of the new rows that the model finds unfamiliar.
     shifts : list of Shift
         The columns that changed, the most first.
+    target : Shift or None
+        The same for the target, if there are labels and it changed. That alone raises no alarm.
+    bias : float or None
+        In regression with labels, the mean of prediction less truth.
     new_categories : dict of str to Series
         For each column that has any, the new rows in each category that training lacks.
     figures : DataFrame of shape (figures, 3)
@@ -63,12 +67,14 @@ class Batch:
     sentences : tuple of str
         The ``figures`` in words.
     notes : tuple of str
-        Sentences on any new categories and repeated rows.
+        Sentences on any new categories, on the target and its bias, and on repeated rows.
     """
 
     assessment: Assessment
     unfamiliar: float
     shifts: list[Shift]
+    target: Shift | None
+    bias: float | None
     new_categories: dict[Any, pd.Series]
     figures: pd.DataFrame
     labelled: int

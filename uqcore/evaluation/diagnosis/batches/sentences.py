@@ -3,7 +3,18 @@
 from dataclasses import replace
 
 from ....measures import MEASURES
-from ....wording import amount, counted, joined, listed, pair, percent, percents, plus_minus, quoted
+from ....wording import (
+    amount,
+    counted,
+    joined,
+    listed,
+    number,
+    pair,
+    percent,
+    percents,
+    plus_minus,
+    quoted,
+)
 from ...validation.cross_validation import HeldOut
 from ...validation.quality_sentences import which_class
 from .results import Batch
@@ -11,6 +22,8 @@ from .results import Batch
 #: With fewer new rows than this, raising no alarm says little.
 _FEW_ROWS = 50
 _NAMED_COLUMNS = 5
+#: A bias of this share of the RMSE is three standard errors even on so few rows.
+_BIASED = 0.4
 
 
 def described(batch: Batch, held_out: HeldOut, target: str | None) -> Batch:
@@ -30,6 +43,14 @@ def described(batch: Batch, held_out: HeldOut, target: str | None) -> Batch:
         *_of_labels(batch, bool(held_out.classes), target),
     ]
     notes = _of_categories(batch)
+    notes += [batch.target.sentence] if batch.target else []
+    if (
+        batch.bias
+        and batch.labelled >= _FEW_ROWS
+        and abs(batch.bias) > _BIASED * figures["new"]["RMSE"]
+    ):
+        side = "high" if batch.bias > 0 else "low"
+        notes.append(f"Predictions are {number(abs(batch.bias))} too {side} on average.")
     if batch.repeated:
         notes.append(
             f"{counted(batch.repeated, 'labelled row')} of the training table came again; such "

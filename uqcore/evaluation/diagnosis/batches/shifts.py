@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from ....data.cuts import BLANK, band_names, band_of, round_cuts, roundest, values_of, written
-from ....data.encoding import as_labels, is_category
+from ....data.encoding import as_labels, is_category, is_date
 from ....results import Array
 from ....wording import listed, pair, percent, percents, quoted
 from ..contrasts import design_effect
@@ -25,6 +25,9 @@ _TESTED_CATEGORIES = 50
 _BANDS, _DRAWN_QUANTILES = 10, (0.01, 0.99)
 #: The median describes a change if it has itself moved, at this level of significance.
 _MEDIAN_ALPHA = 0.001
+_MONTH = 30.44  # days
+#: Dates are later if all but this share of the new ones follow all but this share of the old.
+_EARLY = 0.05
 _OTHERS = "(others)"
 
 
@@ -61,6 +64,14 @@ def _went(before: float, after: float) -> str:
 def shift_of(old: pd.Series, new: pd.Series, units: Array | None, alpha: float) -> Shift | None:
     """Compare a column at the level ``alpha``. New rows are taken to cluster as the old ones do."""
     return (_of_categories if is_category(old) else _of_numbers)(old, new, units, alpha)
+
+
+def is_later(old: pd.Series, new: pd.Series) -> bool:
+    """Tell whether a column holds dates that have moved on, as those of any next batch do."""
+    if not is_date(old):
+        return False
+    before, after = (pd.Series(values_of(column)) for column in (old, new))
+    return bool(after.quantile(_EARLY) >= before.quantile(1 - _EARLY))
 
 
 def unseen(old: pd.Series, new: pd.Series) -> pd.Series:
@@ -161,9 +172,15 @@ def _histogram(both: list[Array], kind: str) -> pd.DataFrame:
 
 
 def _even_cuts(low: float, high: float, kind: str) -> Array:
-    if kind == "M":  # months and years have no one width
-        return round_cuts(np.linspace(low, high, _BANDS), np.linspace(0, 1, _BANDS), True)[0]
     width = high / _BANDS - low / _BANDS
+    if kind == "M" and width > _MONTH / 2:
+        years = int(width // (12 * _MONTH)) + 1
+        months = next((n for n in (1, 2, 3, 6) if n * _MONTH >= width), 12 * years)
+        first, last = (
+            np.array([low, high]).astype("datetime64[D]").astype("datetime64[M]").astype(int)
+        )
+        starts = months * np.arange(first // months + 1, last // months + 1)
+        return starts.astype("datetime64[M]").astype("datetime64[D]").astype(float)
     step, _ = roundest(0.7 * width, 1.7 * width)
     grid = step * np.arange(np.floor(low / step) + 1, np.floor(high / step) + 1)
     return np.array([float(f"{cut:.15g}") for cut in grid])

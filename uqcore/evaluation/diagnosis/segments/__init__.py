@@ -13,7 +13,7 @@ from ....results import Array
 from ...metrics import rare_classes
 from ...validation.cross_validation import HeldOut, held_out_for
 from ...validation.problem import as_frame
-from ..contrasts import design_effect, p_higher
+from ..contrasts import p_higher_by_units
 from . import sentences
 from .remedies import Outcomes
 from .results import BlindSpot, Rule, Segment, Segments
@@ -172,11 +172,7 @@ class _Finder:
         both = own | other
         if min(own.sum(), other.sum()) < MIN_ROWS / 2:
             return False
-        values, inside = values[both], own[both]
-        influence = (values - values.mean()) * (inside - inside.mean())
-        return (
-            p_higher(values, inside, design_effect(influence, self.outcomes.units[both])) < _ALPHA
-        )
+        return p_higher_by_units(values[both], own[both], self.outcomes.units[both]) < _ALPHA
 
     def _errs_more(self, own: Array, other: Array) -> bool:
         wrong = self.outcomes.errors

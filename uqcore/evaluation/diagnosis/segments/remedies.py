@@ -25,6 +25,8 @@ _OVERCONFIDENCE = 1.5
 _USUAL_MEDIAN, _FAR_OFF = 1.5, 6
 #: With fewer checking rows, a pattern could pass for noise; with fewer units, a few odd subjects.
 _ENOUGH_ROWS, _ENOUGH_UNITS = 50, 10
+#: With this many, only ignorance beyond the other rows' counts: a forest's never comes near zero.
+_MANY_ROWS = 150
 #: A forest of the segment's own rows shows a pattern if it avoids this share of the errors, and
 #: more than so many standard errors. It only has to notice one, and a user waits, so it is small.
 _FEWER_ERRORS, _STANDARD_ERRORS = 0.2, 2
@@ -57,10 +59,11 @@ class Outcomes:
             return "model" if is_large else "rows"
         if self._is_sure_yet_wrong(own, other):
             return "labels"
-        extra = self.found.epistemic[own].mean() - self.found.epistemic[other].mean()
-        return (
-            "features" if is_large and extra < WORTHWHILE * self.losses[own].mean() else "unclear"
-        )
+        removable = self.found.epistemic[own].mean()
+        if own.sum() >= _MANY_ROWS:
+            removable -= self.found.epistemic[other].mean()
+        is_noise = is_large and removable < WORTHWHILE * self.losses[own].mean()
+        return "features" if is_noise else "unclear"
 
     def lacks_knowledge(self, own: Array, other: Array) -> bool:
         """Epistemic uncertainty estimates the loss that more rows would remove."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....results import Task
 from ....scales import readable
-from ....wording import counted, pair, percent, percents
+from ....wording import counted, decimals, pair, percent, percents
 from ...validation.quality_sentences import which_class
 from .results import BlindSpot, Segment
 
@@ -19,10 +19,12 @@ ADVICE = {
 }
 _REASONS = {
     "rows": "The model has seen too few rows like these to know them.",
-    "features": "Rows that look alike end differently here, so more of them will do little.",
+    "features": "Rows that look alike end differently here, which more rows will not change.",
     "model": "There is a pattern here that the model misses: a small forest finds it.",
-    "unclear": "These rows do not tell noise from a lack of knowledge.",
+    "unclear": "There are too few rows to tell whether noise or a lack of knowledge is to blame.",
 }
+#: From this ratio on, a segment's ignorance is worth quoting.
+_TIMES = 1.2
 #: With fewer checking rows than this, finding no segment says little.
 _FEW_ROWS = 250
 
@@ -32,9 +34,10 @@ def described(segment: Segment, task: Task, rest_epistemic: float) -> Segment:
     here, there = (percents if has_classes else pair)(segment.error, segment.rest_error)
     expected = percent(segment.expected_error) if has_classes else ""
     times = readable(np.array(segment.epistemic / (rest_epistemic or np.inf)), task)
-    if segment.remedy == "rows" and times >= 2:
+    if segment.remedy == "rows" and times >= _TIMES:
         reason = (
-            f"Too few rows like these: the model's ignorance is {times:,.0f} times that elsewhere."
+            "More rows would remove part of this: the model's lack of knowledge is "
+            f"{times:,.{decimals(float(times), 2)}f} times that elsewhere."
         )
     elif segment.remedy != "labels":
         reason = _REASONS[segment.remedy]
