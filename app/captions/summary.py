@@ -46,8 +46,8 @@ def _of_classes(found: ev.Quality, target: str) -> tuple[str, str]:
         worst, line = worst_first(found.by_class)[:1], f"Always {guess}"
         if len(found.by_class) > 2 and worst["missed"].item():
             line += (
-                f" Of {len(found.by_class)} outcomes, it is worst at {quoted(worst.index[0], _NAME)}, "
-                f"and catches {percent(worst['recall'].item())} of those."
+                f" Of {len(found.by_class)} outcomes, it is worst at "
+                f"{quoted(worst.index[0], _NAME)}, and catches {percent(worst['recall'].item())} of those."
             )
         return title, line
     rarest = found.by_class.loc[found.rare[0]]

@@ -12,7 +12,7 @@ from app.state import decisions, evaluations
 from app.state.analysis import Analysis
 from app.state.scene import Scene
 from app.state.sources import UPLOAD, Upload
-from tests.app.test_cli import SAMPLES, run  # noqa: F401
+from tests.app.test_cli import SAMPLES
 
 QUICK = "--model", "linear"
 CHURN = "score", SAMPLES / "churn.csv", "--target", "outcome", *QUICK
@@ -20,7 +20,7 @@ DELIVERIES = "score", SAMPLES / "deliveries.csv", "--target", "minutes", "--mode
 
 
 @pytest.fixture
-def score(run):  # noqa: F811
+def score(run):
     def score(*arguments, **reading):
         code, out, err = run(*arguments)
         assert code == 0, err
@@ -123,7 +123,7 @@ def test_a_table_too_small_to_hold_rows_out_still_scores_new_ones(score):
         ([*CHURN, "--group", "plan", "--no-group"], "not allowed"),
     ],
 )
-def test_a_bad_option_is_one_line(run, arguments, words):  # noqa: F811
+def test_a_bad_option_is_one_line(run, arguments, words):
     code, out, err = run(*arguments)
     assert (code > 0, out, err.count("\n")) == (True, b"", 1)
     assert words in err

@@ -32,7 +32,7 @@ def table(labels, names=("a", "b")):
 
 
 def test_an_upload_gives_maps_and_a_bad_one_keeps_them(visit):
-    page = visit()
+    page = visit(QUICK)
     upload(page, "penguins.csv", PENGUINS.read_bytes())
     assert legend(page) == ["Adelie", "Chinstrap", "Gentoo"]
     assert "bill" not in page.url
@@ -93,7 +93,7 @@ def ringed(page):
     rows = sorted(
         map(int, filter(None, page.locator(".uq-board").get_attribute("data-ringed").split(",")))
     )
-    rings = page.locator(".uq-chart .js-plotly-plot").evaluate(
+    rings = page.locator(".uq-chart .js-plotly-plot").first.evaluate(
         "plot => [...plot._fullData.at(-1).customdata ?? []]"
     )
     assert sorted(rings) == rows
@@ -102,8 +102,8 @@ def ringed(page):
 
 
 def click_in_table(page, line):
-    page.get_by_test_id("glide-cell-1-0").wait_for(state="attached")  # the grid is listening
-    box = page.get_by_test_id("stDataFrame").bounding_box()
+    page.get_by_test_id("glide-cell-1-0").first.wait_for(state="attached")  # the grid is listening
+    box = page.get_by_test_id("stDataFrame").first.bounding_box()
     page.mouse.click(box["x"] + 15, box["y"] + 48 + 27 * line)
     drawn(page)
 

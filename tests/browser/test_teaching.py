@@ -104,6 +104,8 @@ def test_playing_through_the_labelling(visit):
 
 def test_the_report_opens_offline(visit, tmp_path):
     page = visit("share?source=iris&model=linear")
+    page.get_by_text("Include individual rows").click()
+    drawn(page)
     press(page, "Write the report")
     (tmp_path / "report.html").write_bytes(download(page, "Download the report"))
     report = visit((tmp_path / "report.html").as_uri(), wait=False, offline=True)
@@ -112,3 +114,8 @@ def test_the_report_opens_offline(visit, tmp_path):
     assert "accuracy is 9" in report.locator("dd").first.inner_text()
     report.mouse.move(*spot(report, 0.5, 0.1))
     assert "bits" in report.locator("output").first.inner_text()
+    assert "species" in report.locator("body > :first-child .uq-title").inner_text()
+    report.emulate_media(media="print")
+    report.locator("td").evaluate_all("cells => cells.forEach(c => c.append('W'.repeat(60)))")
+    widths = report.locator("body, table").evaluate_all("all => all.map(n => n.scrollWidth)")
+    assert len(widths) > 2 and max(widths) <= 1000, "the page's width, which is scaled to A4"

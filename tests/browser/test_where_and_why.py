@@ -6,7 +6,7 @@ import struct
 
 import pandas as pd
 
-from tests.browser.driving import ROOT, choose, download, drawn, go, scroll_to, upload
+from tests.browser.driving import ROOT, choose, download, drawn, go, press, scroll_to, upload
 
 TABLE = pd.read_csv(ROOT / "sample_data" / "renewals.csv")[:1500]
 LATER = (ROOT / "sample_data" / "renewals_next_month.csv").read_bytes()
@@ -47,7 +47,9 @@ def test_from_a_segment_to_the_slide(visit):
     page.keyboard.press("Enter")
     drawn(page)
     assert before in why.inner_text() and "900 is far above" in why.inner_text()
-    assert "900" not in tick(page, 1).inner_text()  # the next row starts from its own cells
+    press(page, "Blank")
+    assert "hours of use = blank" in why.inner_text()
+    assert "With hours" not in tick(page, 1).inner_text()  # the next row starts from its own cells
 
     tab(page, "Labels to check")
     count = int(re.search(r"(\d+) of 1,500 labels", page.inner_text("body"))[1])
@@ -58,6 +60,9 @@ def test_from_a_segment_to_the_slide(visit):
     upload(page, "later.csv", LATER.replace(b"contract", b"<b>*deal*"), "stMain")
     titles = page.locator(".uq-chart figcaption strong").all_inner_texts()
     assert sorted(titles) == ["<b>*deal*", "monthly fee"]
+    assert "124 of them because '<b>*deal*' holds a category" in page.inner_text("body")
+    scored = pd.read_csv(io.BytesIO(download(page, "Download the scored rows")))
+    assert scored.unfamiliar.str.startswith("<b>*deal*: 'flexible' never seen").sum() == 124
     assert "New row" in tick(page).inner_text()
 
     go(page, "Share")

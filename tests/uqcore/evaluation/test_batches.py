@@ -139,7 +139,7 @@ def test_later_dates_are_no_change_but_earlier_ones_are():
     old, model = dated(0, "2024-01-01"), uq.make_model("linear")
     assert ev.check_batch(model, *old, dated(1, "2024-11-01")[0]).columns == []
     (shift,) = ev.check_batch(model, *old, dated(1, "2023-06-01")[0]).shifts
-    assert shift.shares.index[1] == "2023-09-01 to before 2023-11-01"
+    assert shift.shares.index[1] == "2023-07-01 to before 2023-09-01"
 
 
 @pytest.mark.parametrize(

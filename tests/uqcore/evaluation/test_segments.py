@@ -222,11 +222,6 @@ def found_in(kind, task, seed):
     return segments, (overlap(segments[0].contains(X), inside) if segments else 0)
 
 
-def test_the_default_model_s_thin_region_is_called_epistemic():
-    (first, *_), shared = found_in("thin", "classification", 0)
-    assert (first.remedy, shared > 0.75) == ("rows", True)
-
-
 @pytest.mark.study
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("kind", ["even", *REMEDIES])

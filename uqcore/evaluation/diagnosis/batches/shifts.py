@@ -33,7 +33,8 @@ _OTHERS = "(others)"
 
 def _p_differs(old: Array, new: Array, rows: Sequence[int], effect: float) -> Array:
     """Compare counts by Fisher's exact test, two-sided, with rows that count 1 / ``effect``."""
-    before, after, old_rows, new_rows = (np.rint(count / effect) for count in (old, new, *rows))
+    before, after = np.rint(old / effect), np.rint(new / effect)
+    old_rows, new_rows = (round(count / effect) for count in rows)
     given = old_rows + new_rows, before + after, new_rows
     tail = np.minimum(hypergeom.cdf(after, *given), hypergeom.sf(after - 1, *given))
     return np.nan_to_num(2 * tail, nan=1)
