@@ -31,6 +31,9 @@ def how_good(held_out: ev.HeldOut, target: str) -> tuple[str, str]:
     line += f" Tested on {found.rows:,} {rows}."
     if found.learned and is_better:
         return title, line
+    if is_better and not _leads_with_recall(found):
+        few = "periods" if held_out.scheme.is_forward else "independent rows"
+        return title, f"{line} With so few {few}, its lead could be luck."
     return f"The model has not been shown to beat guessing {name}", f"{title}. {line}"
 
 
@@ -45,9 +48,9 @@ def _of_classes(found: ev.Quality, target: str) -> tuple[str, str]:
         title = f"The model predicts {quoted(target, _NAME)} correctly for {ours} of rows"
         worst, line = worst_first(found.by_class)[:1], f"Always {guess}"
         if len(found.by_class) > 2 and worst["missed"].item():
+            name, recall = quoted(worst.index[0], _NAME), percent(worst["recall"].item())
             line += (
-                f" Of {len(found.by_class)} outcomes, it is worst at "
-                f"{quoted(worst.index[0], _NAME)}, and catches {percent(worst['recall'].item())} of those."
+                f" Of {len(found.by_class)} outcomes it is worst at {name}, and catches {recall}."
             )
         return title, line
     rarest = found.by_class.loc[found.rare[0]]

@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from textwrap import wrap
 
 from uqcore import evaluation as ev
 from uqcore.evaluation.diagnosis.segments.results import Rule
@@ -16,8 +17,11 @@ from ..state.analysis import Analysis
 _CARDS = 3
 #: XML has no way to write these.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-#: A rule of more letters than these gets smaller type.
-_LONG_RULE = 75
+#: The sheet's widths to choose from. Long names need a wider one, and so come out smaller.
+_WIDTHS = range(1280, 3000, 160)
+#: From ``slide.css``, in pixels: the height of all that has a fixed one, the sheet's side margins,
+#: and what a card loses to padding and gaps. Letters are taken to be wide ones.
+_FIXED_HEIGHT, _MARGINS, _PADDING, _LETTER = 425, 112, 62, 0.62
 
 
 def _div(kind: str, text: str) -> str:
@@ -39,7 +43,7 @@ def _card(
     )
     return (
         f'<div class="uq-card" style="--hue: {hue}">'
-        f'<div class="uq-rule{" uq-long" * (len(rule.rule) > _LONG_RULE)}">{conditions}</div>'
+        f'<div class="uq-rule">{conditions}</div>'
         f"{_div('extent', size)}<div>{drawn}</div>{_div('reason', why)}{_div('advice', advice)}"
         "</div>"
     )
@@ -60,6 +64,24 @@ def _of_blind_spot(spot: ev.BlindSpot, target: str) -> str:
         f"A blind spot: of {spot.checked:,} that were checked, it catches {spot.caught or 'none'}."
     )
     return _card(spot, size, bars, why, "Do not rely on it to find these", HUES["neutral"])
+
+
+def _width(title: str, lines: list[str], rules: list[Rule]) -> int:
+    """Choose the narrowest sheet that is high enough for its text."""
+
+    def height(text: str, size: int, room: float) -> float:
+        return 1.25 * size * len(wrap(text, int(room / (_LETTER * size))))
+
+    def fits(width: int) -> bool:
+        room = width - _MARGINS
+        card = room / max(len(rules), 1) - _PADDING
+        tallest = max(
+            (sum(height(f"and {c}", 22, card) for c in r.conditions) for r in rules), default=0
+        )
+        above = height(title, 38, room) + sum(height(line, 18, room) for line in lines)
+        return _FIXED_HEIGHT + above + tallest <= width * 9 / 16
+
+    return next(filter(fits, _WIDTHS), _WIDTHS[-1])
 
 
 def slide(analysis: Analysis) -> str:
@@ -83,10 +105,13 @@ def slide(analysis: Analysis) -> str:
         f"{''.join(_div('warning', text) for text in warnings)}"
         f"{_div('source', f'{data.title}. {" ".join(found.notes)}')}"
     )
+    rules: list[Rule] = [*shown, *filter(None, [found.blind_spot])]
+    width = _width(title, [line, *warnings], rules[:_CARDS])
+    size = f'width="{width}" height="{width * 9 // 16}"'
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1280 720" width="1280" height="720">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {width * 9 // 16}" {size}>'
         f"<style>{escape(assets.text('slide.css'), quote=False)}</style>"
-        '<foreignObject width="1280" height="720">'
+        f"<foreignObject {size}>"
         f'<div xmlns="http://www.w3.org/1999/xhtml" class="uq-sheet">{body}</div>'
         "</foreignObject></svg>"
     )

@@ -94,7 +94,7 @@ def _segments(ws: Workspace, found: ev.Segments) -> None:
         )
         _rows(ws, chosen, chosen.reason, on_all_rows(found, held_out, inside))
     elif spot and rows == ws.selection.rows:
-        _rows(ws, spot, "The model takes nearly all of these for another class.", "")
+        _rows(ws, spot, "The model takes most of these for another class.", "")
     elif found.segments:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("Click a segment to see why, and to select its rows.")

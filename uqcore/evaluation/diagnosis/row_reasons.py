@@ -250,9 +250,12 @@ def _of_neighbours(outcomes: pd.Series, has_classes: bool) -> str:
 
 
 def _of_effects(effects: pd.DataFrame, total: float) -> str:
-    leading = [
-        f"{quoted(effects[kind].idxmax())} adds most to the {what}"
-        for kind, what in zip(_KINDS, ("noise", "lack of knowledge"), strict=True)
+    leading = {
+        what: quoted(effects[kind].idxmax())
+        for kind, what in zip(_KINDS, ("the noise", "the lack of knowledge"), strict=True)
         if effects[kind].max() > _NOTABLE * total
-    ]
-    return f"Of its cells, {joined(leading)}." if leading else "No single cell adds much doubt."
+    }
+    parts = [f"{cell} adds most to {what}" for what, cell in leading.items()]
+    if len(parts) > len(set(leading.values())):
+        parts = [f"{leading['the noise']} adds most to both kinds of doubt"]
+    return f"Of its cells, {joined(parts)}." if parts else "No single cell adds much doubt."

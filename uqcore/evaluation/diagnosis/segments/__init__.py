@@ -110,7 +110,7 @@ def find_segments(
     spot, seen = finder.blind_spot(), finder.outcomes
     checking = np.zeros(len(frame), bool)
     checking[seen.positions[seen.checks]] = True
-    checked = int(checking.sum())
+    checked, units = int(checking.sum()), len(np.unique(seen.units[seen.checks]))
     shared = int((sum(each.contains(seen.X) for each in segments) > np.ones(len(seen.y))).sum())
     return Segments(
         task=held_out.task,
@@ -118,7 +118,7 @@ def find_segments(
         blind_spot=spot and sentences.of_blind_spot(spot, target_name),
         checking=checking,
         rest=pd.Series(rest),
-        sentence=sentences.headline(segments, held_out.task, checked, bool(seen.errors.any())),
+        sentence=sentences.headline(segments, held_out.task, units, bool(seen.errors.any())),
         notes=sentences.method(len(finder.choosing), checked, shared),
     )
 

@@ -25,8 +25,8 @@ _REASONS = {
 }
 #: From this ratio on, a segment's ignorance is worth quoting.
 _TIMES = 1.2
-#: With fewer checking rows than this, finding no segment says little.
-_FEW_ROWS = 250
+#: With fewer checking rows, subjects or stretches of time, finding no segment says little.
+_FEW_UNITS = 250
 
 
 def described(segment: Segment, task: Task, rest_epistemic: float) -> Segment:
@@ -65,7 +65,7 @@ def _extent(segment: Segment, task: Task) -> str:
     )
 
 
-def headline(segments: list[Segment], task: Task, checked: int, has_errors: bool) -> str:
+def headline(segments: list[Segment], task: Task, units: int, has_errors: bool) -> str:
     if segments and segments[0].errs_more:
         return f"{_extent(segments[0], task)} {segments[0].advice}."
     if segments:
@@ -75,8 +75,8 @@ def headline(segments: list[Segment], task: Task, checked: int, has_errors: bool
         )
     if not has_errors:
         return "The model makes no error on held-out rows, so no segment stands out."
-    if checked < _FEW_ROWS:
-        return "No segment stands out, but with so few rows only a large difference would."
+    if units < _FEW_UNITS:
+        return "No segment stands out, but with so few independent rows only a large gap would."
     return "No segment stands out: no short rule finds rows with clearly more errors than the rest."
 
 
