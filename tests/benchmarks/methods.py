@@ -115,8 +115,8 @@ def parzen_likelihood(side: int = 200) -> Pair:
 def segments() -> Pair:
     """Find a planted noisy corner in 10,000 rows × 30, from the same held-out errors.
 
-    The peer is SliceLine with up to three conditions on five quantile bins. Its slices are single
-    bins, so it is only checked to point into the corner, where ours must outline it.
+    The peer is SliceLine with two conditions on five quantile bins; with three it needs over 20 GB.
+    Its slices are single bins, so it only has to point into the corner, where ours must outline it.
     """
     from sliceline import Slicefinder
 
@@ -129,7 +129,7 @@ def segments() -> Pair:
 
     def peer() -> np.ndarray:
         bins = KBinsDiscretizer(5, encode="ordinal").fit_transform(X).astype(int)
-        finder = Slicefinder(alpha=0.95, k=5, max_l=3, min_sup=20, verbose=False)
+        finder = Slicefinder(alpha=0.95, k=5, max_l=2, min_sup=20, verbose=False)
         return finder.fit(bins, wrong).transform(bins)[:, 0].astype(bool)
 
     assert overlap(ours(), inside) > 0.75 and inside[peer()].mean() > 0.5
