@@ -23,6 +23,7 @@ STARTS = [
     "?source=wave&rows=30",
     "compare?source=three&rows=30&members=6&measure=levi&noise=1.234",
     "decide?source=iris&model=linear",
+    "rows?v=4&source=churn&model=linear&members=5&check=segments",
 ]
 OF_THE_FILE = ("read_", "refused", "task", "kind")
 
