@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from tests.browser.driving import choose, go, press, upload
 
 TARGET = "<b>*y*</b>"
 
 
+@pytest.mark.study
 def test_a_typo_and_a_code_are_named_and_the_typo_can_be_kept(visit):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(100, 2)), columns=["$a$", "b"])

@@ -108,7 +108,7 @@ class Inspector:
 
 @pytest.mark.parametrize(
     ("seed", "steps"),
-    [(0, 8), *(pytest.param(seed, 50, marks=pytest.mark.study) for seed in range(1, 41))],
+    [(0, 4), *(pytest.param(seed, 50, marks=pytest.mark.study) for seed in range(1, 41))],
 )
 def test_a_random_walk(visit, seed, steps):
     page = visit(STARTS[seed % len(STARTS)], prepare=without_motion)

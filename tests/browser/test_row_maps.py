@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+import pytest
+
 from tests.app.test_row_maps import customers
 from tests.browser.driving import choose, drawn, go, points, scroll_to, spot, stroke, tool, upload
 from uqcore.data.writing import csv_bytes
@@ -59,6 +61,7 @@ def test_a_dot_opens_its_row_and_check_rows_tells_it_from_its_tile(visit):
     assert page.locator(".uq-headline").inner_text().endswith(told)
 
 
+@pytest.mark.study
 def test_a_brush_turns_to_a_what_if_which_a_saved_picture_says_too(visit):
     page = opened(visit)
     assert not page.locator(".uq-what-if:visible").count()

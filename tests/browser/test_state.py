@@ -57,6 +57,7 @@ def test_opening_a_menu_changes_nothing(visit):
     assert scene_of(page).but(features=None) == linked.on("rings").but(model="deep-ensemble")
 
 
+@pytest.mark.study
 def test_the_largest_painting_survives_a_reload_and_a_lesson(visit):
     painted = tuple(
         Point("AB"[i % 2], (("x1", i * 7919 % 3001 / 1000 - 1), ("x2", i * 104729 % 1501 / 1000)))

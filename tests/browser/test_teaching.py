@@ -17,7 +17,9 @@ from tests.browser.driving import (
 from tests.browser.reading import scene_of
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.study] * (at > 2)) for at, n in enumerate(LESSONS)]
+)
 def test_a_lesson_from_start_to_end_with_a_clicker(visit, name):
     page = visit(f"learn?lesson={name}&present=1", size=(1280, 720))
     for number, step in enumerate(LESSONS[name][1](0)):
@@ -94,6 +96,7 @@ def test_moving_a_threshold_fits_nothing(visit):
     assert page.locator(".uq-chart").first.get_attribute("data-original")
 
 
+@pytest.mark.study
 def test_playing_through_the_labelling(visit):
     page = visit("decide?source=moons&question=label&model=linear&members=5&turn=10")
     press(page, "Play")

@@ -256,14 +256,9 @@ def gains_from_rows(task, seed, added=150):
     return gains
 
 
-@pytest.mark.parametrize(
-    ("task", "seed"),
-    [
-        pytest.param(task, seed, marks=[pytest.mark.study] * (seed > 0 or task == "regression"))
-        for task in TASKS
-        for seed in range(5)
-    ],
-)
+@pytest.mark.study
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("seed", range(5))
 def test_rows_help_where_rows_are_the_remedy(task, seed):
     gains = gains_from_rows(task, seed)
     print(task, seed, gains)
